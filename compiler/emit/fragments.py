@@ -1,0 +1,112 @@
+"""The functions that templates call to get text of the user's as SQL."""
+
+import hashlib
+import posixpath
+import re
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import Any
+
+from ..model import Dataset, File
+from ..names import Name, Table
+from ..plan.nodes import Node, Staging
+from ..sql.query import Query
+from ..sql.text import Edit, apply_edits
+from ..sql.translate import translate
+from .dialect import Dialect
+from .steps import is_loaded
+
+# Stands for a line break of the user's while templates indent, so that none is indented inside a string.
+_USER_NEWLINE = "\0"
+
+_LINE_BREAKING = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
+
+
+def restore_user_newlines(sql: str) -> str:
+    """User SQL starts a line of its own, so it needs none of ours before it."""
+    return re.sub(f"(?:\n *)?{_USER_NEWLINE}", "\n", sql) if _USER_NEWLINE in sql else sql
+
+
+def comment(text: str) -> str:
+    return "-- " + _LINE_BREAKING.sub(" ", text).strip()
+
+
+def anchor(node: Node) -> str:
+    return comment(f"{node.name} ({node.kind}, {node.place.file.path})")
+
+
+def digest(text: str) -> str:
+    return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()[:16]
+
+
+def dollar_quoted(body: str, tag: str) -> str:
+    while f"${tag}$" in body + "$":
+        tag += "_"
+    return f"${tag}${body}${tag}$"
+
+
+def indent(text: str, width: int) -> str:
+    return text.replace("\n", "\n" + " " * width)
+
+
+@cache
+def _scratch_name(name: str, identity: str) -> str:
+    # The digest keeps names apart that agree in their readable part or that an engine would cut.
+    return f"sqlassay_{re.sub(r'[^a-z0-9]+', '_', name.lower())[:30].strip('_')}_{digest(identity)[:10]}"
+
+
+def scratch(dataset: Dataset) -> str:
+    """The name of the table, view or CTE that holds a dataset's rows."""
+    origin = dataset.rows if isinstance(dataset.rows, File) else dataset.staged_as
+    return _scratch_name(dataset.name, f"{dataset.name} {dataset.storage} {origin}")
+
+
+class Fragments:
+    def __init__(self, dialect: Dialect, staging: Staging) -> None:
+        self._dialect, self._staging = dialect, staging
+        self._translated: dict[Query, Query] = {}
+
+    def for_templates(self) -> dict[str, Callable[..., Any]]:
+        dialect = self._dialect
+        return {
+            "name": dialect.quote,
+            "literal": dialect.literal,
+            "literals": lambda texts: ", ".join(map(dialect.literal, texts)),
+            "catalog_name": lambda name: dialect.literal(dialect.fold(name)),
+            "comment": comment,
+            "anchor": anchor,
+            "digest": digest,
+            "dollar_quoted": dollar_quoted,
+            "scratch": scratch,
+            "is_loaded": is_loaded,
+            "is_file": lambda rows: isinstance(rows, File),
+            "is_absolute": lambda path: bool(posixpath.isabs(path) or re.match(r"[A-Za-z]:/", path)),
+            "table_key": dialect.table_key,
+            "has_hidden": self._has_hidden,
+            "sibling": lambda table, name: Table((*table.parts[:-2], Name(name))),
+            "inlined": self._inlined,
+            "user_sql": self._user_sql,
+        }
+
+    def _has_hidden(self, columns: Iterable[Name]) -> bool:
+        return any(column.text.lower() in self._dialect.hidden_columns for column in columns)
+
+    def _inlined(self, query: Query, checked: Dataset | None) -> list[Dataset]:
+        datasets = self._staging.with_inlined(self._staging.read_by(query, checked))
+        return [d for d in datasets if d.storage == "inline" or (d.storage == "existing" and not is_loaded(d))]
+
+    def translated(self, query: Query) -> Query:
+        if query not in self._translated:
+            self._translated[query] = translate(query, self._dialect.sqlglot)
+        return self._translated[query]
+
+    def _user_sql(self, query: Query, checked: Dataset | None) -> str:
+        """The query as written or translated, with staged rows under their scratch names."""
+        query = self.translated(query)
+        edits = []
+        for reference in query.references:
+            if dataset := self._staging.resolve(reference.table, checked):
+                own_name = query.text[reference.name_start : reference.end]
+                alias = f" AS {own_name}" if reference.needs_alias else ""
+                edits.append(Edit(reference.start, reference.end, own_name if reference.in_column else scratch(dataset) + alias))
+        return ("\n" + apply_edits(query.text, edits).strip()).replace("\n", _USER_NEWLINE)

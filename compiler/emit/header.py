@@ -1,0 +1,34 @@
+"""The comment that opens a script: how to run it, what it reads and what it writes."""
+
+import posixpath
+
+from ..model import File
+from ..names import Table
+from ..plan.nodes import Plan
+from .dialect import Dialect
+from .fragments import comment
+
+
+def folders(plan: Plan) -> list[str]:
+    """Where the plan writes files. SQL cannot create these."""
+    targets = (write.target for write in plan.writes)
+    return sorted({posixpath.dirname(target.path) or "." for target in targets if isinstance(target, File)})
+
+
+def header(plan: Plan, dialect: Dialect) -> str:
+    writes, command = plan.writes, dialect.client.format(f"{plan.script}.sql")
+    sections = {
+        "Run it from the project's folder" if plan.uses_files else "Run it": [command],
+        "Create these folders first": folders(plan),
+        "Reads": sorted({_label(rows) for rows in plan.reads}) or ["nothing"],
+        "Writes": sorted(f"{_label(w.target)} ({w.strategy})" for w in writes if plan.script == "run") or ["nothing"],
+        "Writes and rolls back": sorted(_label(write.target) for write in writes if plan.script == "test"),
+    }
+    lines = [f"-- {plan.script}.sql for {dialect.name}, compiled by sqlassay. Edit the project, not this file."]
+    for title, items in sections.items():
+        lines += ["--", f"-- {title}:", *(comment(item).replace("--", "--  ", 1) for item in items)] if items else []
+    return "\n".join(lines)
+
+
+def _label(rows: Table | File) -> str:
+    return f"file {rows.path}" if isinstance(rows, File) else str(rows)

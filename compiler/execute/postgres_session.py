@@ -1,0 +1,60 @@
+"""PostgreSQL, through psycopg."""
+
+import re
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
+
+from ..faults import UnreachableError, UsageError
+from ..plan.nodes import Plan
+from .session import StatementError
+
+try:
+    import psycopg
+except ImportError:
+    raise UsageError("PostgreSQL needs psycopg: install sqlassay with its 'postgres' extra.") from None
+
+_CONNECT_TIMEOUT_SECONDS = 10
+
+
+class PostgresSession:
+    in_memory = False
+
+    def __init__(self, database: str, plan: Plan, root: Path) -> None:
+        self._url = "postgresql://" + database.partition("://")[2]
+        malformed = UnreachableError("cannot reach the database: the URL is malformed; percent-encode its password")
+        try:
+            options = psycopg.conninfo.conninfo_to_dict(self._url)
+        except (psycopg.Error, UnicodeError):
+            raise malformed from None  # libpq's own message quotes the URL
+        # A raw `@` or `/` in a password spills its rest into these, which errors quote.
+        if any("@" in str(options.get(key, "")).lstrip("@") for key in ("host", "port")) or self._spills_into_path():
+            raise malformed
+        defaults = {"connect_timeout": _CONNECT_TIMEOUT_SECONDS, "application_name": "sqlassay"}
+        settings: dict[str, Any] = {**defaults, **options, "client_encoding": "UTF8"}
+        try:
+            self._connection = psycopg.connect(autocommit=True, prepare_threshold=None, **settings)
+        except (psycopg.Error, UnicodeError) as error:
+            raise UnreachableError(f"cannot reach the database: {self._without_password(error)}") from None
+
+    def _spills_into_path(self) -> bool:
+        return bool(re.match(r"postgresql://[^/@]*:[^/@]*/[^?]*@", self._url))
+
+    def execute(self, sql: str, fetch: bool) -> list[tuple[Any, ...]]:
+        try:
+            cursor = self._connection.execute(sql.encode())
+            return cursor.fetchall() if fetch else []
+        except psycopg.Error as error:
+            if self._connection.closed:
+                raise UnreachableError(f"lost the database: {self._without_password(error)}") from None
+            raise StatementError(f"SQLSTATE {error.sqlstate}", error.diag.message_primary or str(error)) from None
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _without_password(self, error: Exception) -> str:
+        text = str(error).strip().partition("\n")[0]
+        for password in re.findall(r"(?<=://)[^:/@]*:([^@]+)@|[?&]password=([^&]+)", self._url):
+            for secret in {"".join(password), unquote("".join(password))}:
+                text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", text)
+        return " ".join(text.split())

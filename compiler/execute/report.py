@@ -1,0 +1,49 @@
+"""What a run found."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ..faults import Fault
+
+VERSION = 1
+
+Status = Literal["pass", "warn", "fail", "error", "skipped"]
+
+
+@dataclass(frozen=True)
+class NodeResult:
+    name: str
+    kind: str
+    status: Status
+    failures: int | None
+    message: str | None
+    sample: list[dict[str, Any]] | None
+    place: str  # file:line:column of its declaration
+
+
+@dataclass(frozen=True)
+class Report:
+    nodes: tuple[NodeResult, ...]
+    fail_on_warning: bool = False
+    warnings: tuple[Fault, ...] = ()  # about the project, from compiling it
+    discarded_tables: bool = False  # it wrote tables to a database that lived only in memory
+
+    @property
+    def status(self) -> Literal["pass", "warn", "fail"]:
+        found = {node.status for node in self.nodes}
+        if found & {"fail", "error"} or (self.fail_on_warning and "warn" in found):
+            return "fail"
+        return "warn" if "warn" in found else "pass"
+
+    @property
+    def ok(self) -> bool:
+        return self.status != "fail"
+
+    def __getitem__(self, name: str) -> NodeResult:
+        return {node.name: node for node in self.nodes}[name]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The document of `--format json`."""
+        keys = ("name", "kind", "status", "failures", "message", "sample")
+        nodes = [{key: getattr(node, key) for key in keys} for node in self.nodes]
+        return {"version": VERSION, "status": self.status, "nodes": nodes}

@@ -1,0 +1,184 @@
+"""The project as read: datasets, with their checks and writes. Nothing here knows an input form or a target."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from .faults import Fault, Place
+from .names import Name, Table
+from .sql.query import Query
+
+
+@dataclass(frozen=True)
+class File:
+    """Rows in local files. A relative path starts at the project's folder."""
+
+    path: str
+    format: str
+    delimiter: str | None = None
+    json_array: bool = False
+    types: tuple[tuple[Name, str], ...] = ()
+    as_written: bool = False  # undeclared CSV columns stay text
+
+
+@dataclass(frozen=True)
+class NotNull:
+    type: ClassVar[str] = "not_null"
+    columns: tuple[Name, ...]
+
+
+@dataclass(frozen=True)
+class Unique:
+    type: ClassVar[str] = "unique"
+    columns: tuple[Name, ...]
+
+
+@dataclass(frozen=True)
+class RowCount:
+    type: ClassVar[str] = "row_count"
+    min: int | None = None
+    max: int | None = None
+    equals: Table | None = None
+
+
+@dataclass(frozen=True)
+class Freshness:
+    type: ClassVar[str] = "freshness"
+    columns: tuple[Name]
+    max_age: str
+
+    @property
+    def milliseconds(self) -> int:
+        unit = self.max_age.lstrip("0123456789")
+        return int(self.max_age.removesuffix(unit)) * _MILLISECONDS[unit]
+
+
+_MILLISECONDS = {"ms": 1, "s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
+
+
+@dataclass(frozen=True)
+class AcceptedValues:
+    type: ClassVar[str] = "accepted_values"
+    columns: tuple[Name]
+    values: tuple[str, ...]  # as written
+    numeric: bool
+
+
+@dataclass(frozen=True)
+class CustomSql:
+    type: ClassVar[str] = "custom_sql"
+    query: Query
+
+
+@dataclass(frozen=True)
+class Contract:
+    """A query whose rows carry their own verdict, in `__action` and `__message`."""
+
+    type: ClassVar[str] = "contract"
+    query: Query
+
+
+@dataclass(frozen=True)
+class Duplicates:
+    """`column` must not repeat within `within`. Whichever of them the new rows lack plays no part."""
+
+    type: ClassVar[str] = "duplicates"
+    column: Name
+    within: tuple[Name, ...]
+
+
+@dataclass(frozen=True)
+class MergeKeys:
+    """The keys of an upsert neither repeat nor are NULL, once cast to the target's types."""
+
+    type: ClassVar[str] = "merge_keys"
+    columns: tuple[Name, ...]
+    standing: Duplicates | None = None  # also count these among the rows that the target has
+
+
+Rule = NotNull | Unique | RowCount | Freshness | AcceptedValues | CustomSql | Contract | Duplicates | MergeKeys
+
+
+@dataclass(frozen=True)
+class Check:
+    rule: Rule
+    label: str  # the node's name, after `check_<owner>_`
+    place: Place
+    # The new rows, the keys about to be merged, or the target as the write leaves it.
+    subject: Literal["rows", "keys", "target"] = "rows"
+    sample_values: bool | None = None
+    description: str | None = None
+    tags: tuple[str, ...] = ()
+    disabled: bool = False
+
+
+@dataclass(frozen=True)
+class Write:
+    name: str
+    target: Table | File
+    strategy: Literal["replace", "append", "merge", "view"]
+    place: Place
+    keys: tuple[Name, ...] = ()
+    # Where the new rows have this column, it joins the keys and divides `newer_by`.
+    partition: Name | None = None
+    # Where the new rows have this column, only those newer than the target's newest are taken.
+    newer_by: Name | None = None
+    keep_when_empty: bool = False
+    refusals: tuple[Fault, ...] = ()
+
+
+@dataclass(frozen=True)
+class Skip:
+    """Reasons to leave a dataset out of a run. Times are `HH:MM:SS` in `timezone`."""
+
+    timezone: str
+    before: str | None = None
+    after: str | None = None
+    query: Query | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Rows that can be checked, read by other datasets and written.
+
+    `storage` says what a run does to have them: nothing (`existing`), paste them into their readers
+    (`inline`), or build a scratch `table` or `view`, which is a node of its own.
+    """
+
+    name: str
+    place: Place
+    rows: Table | File | Query | None  # None after a fault or a refusal
+    storage: Literal["existing", "inline", "table", "view"]
+    columns: tuple[Name, ...] = ()  # keep only these
+    staged_as: str | None = None  # `staging.<this>` in anyone's SQL
+    aliases: tuple[Table, ...] = ()  # its names in the SQL of its own checks
+    source: str | None = None  # its name for the `source:` selector
+    checks: tuple[Check, ...] = ()
+    writes: tuple[Write, ...] = ()
+    tags: tuple[str, ...] = ()
+    gate: bool = False
+    redact: frozenset[str] = frozenset()
+    incremental: Place | None = None  # where it asks for only the rows since the last run
+    # The dataset is its one write's table: they are selected, rehearsed and depended on together.
+    owns_target: bool = False
+    parents: tuple[Table, ...] = ()
+    skip: Skip | None = None
+    manual: bool = False  # runs only when selected
+    refusals: tuple[Fault, ...] = ()  # errors only if it is selected
+
+    @property
+    def owner(self) -> str:
+        return self.name.replace(".", "_")
+
+    @property
+    def query(self) -> Query | None:
+        return self.rows if isinstance(self.rows, Query) else None
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    datasets: tuple[Dataset, ...]
+    targets: tuple[str, ...]
+    check_samples: bool
+    timezone: str

@@ -1,0 +1,50 @@
+"""Names of columns and tables, as users write them."""
+
+import re
+from dataclasses import dataclass
+
+_PART = re.compile(r'"(?:[^"]|"")+"(?=\.|\Z)|[^.]+')
+_QUOTED = re.compile(r'"((?:[^"]|"")+)"')
+
+
+@dataclass(frozen=True)
+class Name:
+    """An identifier. Unless it is exact, the target database folds it as it folds unquoted names."""
+
+    text: str
+    exact: bool = False
+
+    @classmethod
+    def parse(cls, written: str) -> "Name":
+        quoted = _QUOTED.fullmatch(written)
+        return cls(quoted[1].replace('""', '"'), exact=True) if quoted else cls(written)
+
+    def __str__(self) -> str:
+        return '"' + self.text.replace('"', '""') + '"' if self.exact else self.text
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table or view: `[[catalog.]schema.]name`."""
+
+    parts: tuple[Name, ...]
+
+    @classmethod
+    def parse(cls, written: str) -> "Table":
+        return cls(tuple(Name.parse(part) for part in _PART.findall(written)))
+
+    @property
+    def plain(self) -> str:
+        return ".".join(part.text for part in self.parts)
+
+    @property
+    def schema(self) -> "Table | None":
+        return Table(self.parts[:-1]) if len(self.parts) > 1 else None
+
+    def __str__(self) -> str:
+        return ".".join(map(str, self.parts))
+
+
+def staging_table(name: str) -> Table:
+    """How user SQL names this run's rows of a pipeline or source."""
+    return Table((Name("staging"), Name(name)))

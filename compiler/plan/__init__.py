@@ -1,0 +1,64 @@
+"""A `Project` in, a `Plan` out: names, edges, gates and selection."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ..faults import UsageError
+from .graph import Graph
+from .nodes import BuildNode, CheckNode, Node, Plan, Script, WriteNode
+from .order import reachable
+from .select import Selector
+
+
+def select_nodes(graph: Graph, select: Sequence[str], exclude: Sequence[str]) -> set[str]:
+    selector = Selector(graph)
+    chosen = selector.nodes(select) if select else {n.name for n in graph.nodes.values() if not n.dataset.manual}
+    excluded = selector.nodes(exclude)
+    # An excluded pipeline takes its sinks along. If others read it, it is still built for them.
+    excluded |= {node.name for node in graph.nodes.values() if isinstance(node, WriteNode) and node.build in excluded}
+    if not chosen - excluded:
+        raise UsageError("the selection holds no node (PZ0210). 'sqlassay ls' lists them; 'name+' adds descendants.")
+    return chosen - excluded
+
+
+def make_plan(graph: Graph, chosen: set[str], script: Script, fail_on_warning: bool) -> Plan:
+    """The chosen nodes that belong in this script, and whatever they cannot run without."""
+    nodes = graph.nodes
+    wanted = [name for name in chosen if script == "run" or _is_tested(nodes[name])]
+    kept = reachable(wanted, lambda name: _required(nodes[name], nodes))
+    for node in (node for node in nodes.values() if script == "run" and node.name in kept):
+        if isinstance(node, WriteNode) and node.name not in chosen:
+            raise UsageError(
+                f"a selected check runs only with the write of '{node.name}', which is not selected. "
+                "Select that too, or use 'sqlassay test', which rolls it back."
+            )
+    return Plan(
+        script,
+        tuple(_among(node, kept) for node in nodes.values() if node.name in kept),
+        graph.lineage.staging,
+        graph.project.timezone,
+        fail_on_warning,
+    )
+
+
+def _is_tested(node: Node) -> bool:
+    return isinstance(node, CheckNode) or node.dataset.owns_target
+
+
+def _required(node: Node, nodes: dict[str, Node]) -> Iterator[str]:
+    """Staged rows last for one run, so they are always built. A table can be read as it stands."""
+    for name in node.needs:
+        if isinstance(nodes[name], BuildNode) or not isinstance(node, BuildNode):
+            yield name
+    if isinstance(node, CheckNode) and node.within:
+        yield node.within
+    if isinstance(node, BuildNode):
+        # Which rows are new depends on the target.
+        yield from (write.name for write in node.dataset.writes if write.newer_by)
+
+
+def _among(node: Node, kept: set[str]) -> Node:
+    if kept.issuperset(node.needs) and kept.issuperset(node.after):
+        return node
+    needs, after = (tuple(name for name in names if name in kept) for names in (node.needs, node.after))
+    return replace(node, needs=needs, after=after)

@@ -1,0 +1,195 @@
+"""Every node of a project, named and joined by edges, in execution order."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from ..faults import Code, Fault, Faults
+from ..model import Check, Dataset, File, Project, RowCount, Write
+from ..names import Table
+from ..sql.exposure import may_disguise
+from .lineage import Lineage, TableKey, report_cycle
+from .naming import Namer
+from .nodes import BuildNode, CheckNode, Node, WriteNode, check_queries
+from .order import strong_components
+
+
+class Graph:
+    def __init__(self, project: Project, table_key: TableKey, faults: Faults) -> None:
+        self.project = project
+        self.lineage = Lineage(project, table_key, faults)
+        self.datasets = self._with_one_writer_each(project.datasets, faults)
+        self._name_nodes()
+        self._position = {dataset: index for index, dataset in enumerate(self.datasets)}
+        self.nodes_of = {dataset: list(self._nodes(dataset)) for dataset in self.datasets}
+        self.nodes = _in_execution_order([node for nodes in self.nodes_of.values() for node in nodes], faults)
+
+    def _with_one_writer_each(self, datasets: Iterable[Dataset], faults: Faults) -> list[Dataset]:
+        self._writers: dict[object, tuple[Dataset, Write]] = {}
+        self._writes: dict[Dataset, list[Write]] = {}
+        names: dict[str, Write] = {}
+        for dataset in datasets:
+            self._writes[dataset] = []
+            for write in dataset.writes:
+                key = self.lineage.key(write.target)
+                first = self._writers[key][1] if key in self._writers else names.get(write.name)
+                if first:
+                    code = Code.SAME_TARGET if dataset.owns_target else Code.SINK_TWICE
+                    message = f"'{write.name}' has the same target as '{first.name}' at {first.place}"
+                    faults.error(code, write.place, message, "Give each target one writer.")
+                else:
+                    self._writers[key], names[write.name] = (dataset, write), write
+                    self._writes[dataset].append(write)
+        return [dataset for dataset, writes in self._writes.items() if writes or not dataset.owns_target]
+
+    def _name_nodes(self) -> None:
+        built = [dataset for dataset in self.datasets if dataset.storage in ("table", "view")]
+        self._build = {dataset: dataset.name for dataset in built if not dataset.owns_target}
+        namer = Namer([*self._build.values(), *(write.name for _, write in self._writers.values())])
+        self._checks: dict[Dataset, list[tuple[str, Check]]] = {dataset: [] for dataset in self.datasets}
+        checked = [dataset for dataset in self.datasets if dataset.checks]
+        for dataset in sorted(checked, key=lambda dataset: dataset.checks[0].place.file.path):
+            self._checks[dataset] = [(namer.claim(f"check_{dataset.owner}_{c.label}"), c) for c in dataset.checks]
+        self._build |= {dataset: namer.claim(f"build_{dataset.owner}") for dataset in built if dataset.owns_target}
+
+    def _nodes(self, dataset: Dataset) -> Iterator[Node]:
+        redact = self.lineage.inherited[dataset].redact
+        samples_off = not self.project.check_samples or any(c.sample_values is False for c in dataset.checks)
+        private = samples_off or bool(redact)
+        if dataset in self._build:
+            yield self._build_node(dataset, private)
+        checks = [self._check_node(name, check, dataset) for name, check in self._checks[dataset]]
+        yield from (node for node in checks if node.check.subject == "rows" or node.check.disabled)
+        late = [node for node in checks if node.check.subject != "rows" and not node.check.disabled]
+        for write in self._writes[dataset]:
+            needs = (self._build[dataset], *self._gates(dataset))
+            # A view has nothing to roll back, so its checks follow it.
+            inner = [] if write.strategy == "view" else sorted(late, key=lambda node: node.check.subject != "keys")
+            inner = [replace(node, within=write.name, needs=_distinct(*needs, *node.needs)) for node in inner]
+            yield from inner
+            yield WriteNode(
+                name=write.name,
+                place=write.place,
+                dataset=dataset,
+                needs=(*needs, *(node.name for node in inner)),
+                private=private,
+                write=write,
+                build=needs[0],
+                inner=tuple(inner),
+            )
+            if write.strategy == "view":
+                yield from (replace(node, needs=(*node.needs, write.name)) for node in late)
+
+    def _gates(self, dataset: Dataset) -> Iterator[str]:
+        gated = (owner for owner in self.lineage.inherited[dataset].gated_by if owner in self._position)
+        for owner in sorted(gated, key=self._position.__getitem__):
+            yield from (name for name, check in self._checks[owner] if check.subject == "rows" and not check.disabled)
+
+    def _build_node(self, dataset: Dataset, private: bool) -> BuildNode:
+        skip_query = dataset.skip.query if dataset.skip else None
+        staged = self.lineage.reads[dataset] + self.lineage.staging.read_by(skip_query)
+        stored = self.lineage.stored(dataset) + (self.lineage.stored_by(skip_query) if skip_query else [])
+        parents = [writer for table in dataset.parents if (writer := self._writer(table))]
+        # A view is read anew each time, so it could not promise that the rows written are the rows checked.
+        is_live = bool(dataset.writes or (dataset.gate and dataset.checks) or any(map(self._writer, stored)))
+        is_view = dataset.storage == "view" and (dataset.owns_target or not is_live)
+        return BuildNode(
+            name=self._build[dataset],
+            place=dataset.place,
+            dataset=dataset,
+            needs=_distinct(*self._builds(staged), *(name for writer in parents for name in self._published(*writer))),
+            after=self._writes_of(stored, dataset),
+            reads=tuple(stored),
+            private=private,
+            storage="view" if is_view else "table",
+        )
+
+    def _check_node(self, name: str, check: Check, dataset: Dataset) -> CheckNode:
+        rule, staged = check.rule, [dataset]
+        stored = self.lineage.stored(dataset) if dataset.storage == "existing" else []
+        queries = check_queries(check, dataset)
+        for query, checked in queries:
+            staged += self.lineage.staging.read_by(query, checked)
+            stored += self.lineage.stored_by(query, checked)
+        if isinstance(rule, RowCount) and rule.equals:
+            stored.append(rule.equals)
+        redact = self.lineage.redacted(staged, stored)
+        samples = self.project.check_samples if check.sample_values is None else check.sample_values
+        return CheckNode(
+            name=name,
+            place=check.place,
+            dataset=dataset,
+            needs=() if check.disabled else self._builds(staged),
+            after=self._writes_of(stored, dataset),
+            private=not samples or bool(redact),
+            check=check,
+            reads=tuple(stored),
+            samples=samples and not (redact and any(may_disguise(query, redact) for query, _ in queries)),
+            redact=redact,
+        )
+
+    def _builds(self, staged: list[Dataset]) -> tuple[str, ...]:
+        return tuple(self._build[d] for d in self.lineage.staging.with_inlined(staged) if d in self._build)
+
+    def _writer(self, rows: Table | File) -> tuple[Dataset, Write] | None:
+        found = self._writers.get(self.lineage.key(rows))
+        if not found and isinstance(rows, Table) and len(rows.parts) == 3:  # the catalog may well be this one
+            return self._writer(Table(rows.parts[1:]))
+        return found
+
+    def _writes_of(self, stored: list[Table | File], reader: Dataset) -> tuple[str, ...]:
+        writers = filter(None, map(self._writer, stored))
+        return _distinct(*(write.name for dataset, write in writers if dataset is not reader))
+
+    def _published(self, dataset: Dataset, write: Write) -> list[str]:
+        """What must go well before anything builds on a target."""
+        checks = self._checks[dataset] if write.strategy == "view" else []
+        return [write.name, *(name for name, check in checks if check.subject == "target" and not check.disabled)]
+
+    def refusals(self, node: Node) -> Iterator[Fault]:
+        """Why a node cannot run. It is an error only if the node is selected."""
+        staging = self.lineage.staging
+        yield from node.dataset.refusals
+        for query, checked in node.queries():
+            for dataset in staging.with_inlined(staging.read_by(query, checked)):
+                yield from dataset.refusals
+        if not isinstance(node, WriteNode):
+            return
+        yield from node.write.refusals
+        place = self.lineage.inherited[node.dataset].incremental
+        if place and node.write.strategy == "append":
+            message = f"every row passes this incremental read, so each run would append them all to '{node.name}'"
+            yield Fault(Code.INCREMENTAL_APPEND, message, "Write with 'merge' or 'replace'.", place)
+        if node.write.strategy == "view" and self.lineage.reads[node.dataset]:
+            message = "a view cannot read rows that last only for one run"
+            yield Fault(Code.JOB, message, "Read a table, or use the mode 'complete'.", node.place)
+
+
+def _distinct(*names: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(names))
+
+
+def _in_execution_order(declared: list[Node], faults: Faults) -> dict[str, Node]:
+    nodes = {node.name: node for node in declared}
+
+    def earlier(name: str) -> tuple[str, ...]:
+        node = nodes[name]
+        # A write's inner checks run with it, so the first of them brings in all that any of them waits for.
+        within = nodes[node.within] if isinstance(node, CheckNode) and node.within else None
+        siblings = within.inner if isinstance(within, WriteNode) else ()
+        return (*node.needs, *node.after, *(n for s in siblings for n in (*s.needs, *nodes[s.name].after)))
+
+    # Reading a table that is written further downstream is legal: it means the table as it stands.
+    for group in list(strong_components(nodes, earlier)):
+        members = set(group)
+        for node in (nodes[name] for name in group if nodes[name].after):
+            nodes[node.name] = replace(node, after=tuple(name for name in node.after if name not in members))
+
+    ordered: dict[str, Node] = {}
+    for group in strong_components(nodes, earlier):
+        if len(group) > 1:
+            report_cycle([nodes[name].dataset for name in group], nodes[group[0]].place, faults)
+        for node in (nodes[name] for name in group):
+            # A build that reads what this run writes has no use for rows that were held back.
+            reads_result = isinstance(node, BuildNode) and not node.dataset.owns_target and node.after
+            ordered[node.name] = replace(node, needs=node.needs + node.after, after=()) if reads_result else node
+    return ordered

@@ -1,0 +1,95 @@
+"""What each dataset reads, and what it inherits from there: gates, redaction and incremental reads."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from ..faults import Code, Faults, Place
+from ..model import Dataset, File, Project
+from ..names import Table, staging_table
+from ..sql.query import Query
+from .nodes import Staging
+from .order import strong_components
+
+# Two tables are the same one where their keys are equal. The target dialect decides.
+TableKey = Callable[[Table], tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class Inheritance:
+    gated_by: frozenset[Dataset]
+    redact: frozenset[str]
+    incremental: Place | None
+
+
+class Lineage:
+    def __init__(self, project: Project, table_key: TableKey, faults: Faults) -> None:
+        self._table_key = table_key
+        self.staging = Staging({staging_table(d.staged_as).plain.lower(): d for d in project.datasets if d.staged_as})
+        self.reads = {dataset: self.staging.read_by(dataset.query) for dataset in project.datasets}
+        self._marks: dict[object, frozenset[str]] = {}
+        self.inherited: dict[Dataset, Inheritance] = {}
+        for dataset in project.datasets:
+            if dataset.staged_as and (other := self.staging.resolve(staging_table(dataset.staged_as))) is not dataset:
+                message = f"'{dataset.name}' is also the name of the pipeline at {other and other.place}"
+                faults.error(Code.DUPLICATE_NAME, dataset.place, message, "Rename the pipeline.")
+            if isinstance(dataset.rows, Table | File):
+                self._mark(dataset.rows, dataset.redact)
+        for group in strong_components(project.datasets, self.reads.__getitem__):
+            if len(group) > 1 or group[0] in self.reads[group[0]]:
+                report_cycle(group, self._first_read_among(group), faults)
+            for dataset in group:
+                self.inherited[dataset] = self._inherit(dataset)
+
+    def key(self, rows: Table | File) -> object:
+        return self._table_key(rows) if isinstance(rows, Table) else rows.path
+
+    def stored(self, dataset: Dataset) -> list[Table | File]:
+        """The tables and files that making the dataset's rows reads, through whatever is inlined."""
+        found = self.stored_by(dataset.query) if dataset.query else []
+        return [dataset.rows] if isinstance(dataset.rows, Table | File) else found
+
+    def stored_by(self, query: Query, checked: Dataset | None = None) -> list[Table | File]:
+        inlined = [d for d in self.staging.with_inlined(self.staging.read_by(query, checked)) if d.storage == "inline"]
+        found: list[Table | File] = [d.rows for d in inlined if isinstance(d.rows, Table | File)]
+        for part, owner in [(query, checked), *((d.query, None) for d in inlined if d.query)]:
+            found += [r.table for r in part.references if not self.staging.resolve(r.table, owner)]
+        return found
+
+    def redacted(self, staged: Iterable[Dataset], stored: Iterable[Table | File]) -> frozenset[str]:
+        """The marked columns that rows made from these may hold."""
+        marks = [self.inherited[dataset].redact for dataset in staged if dataset in self.inherited]
+        return frozenset().union(*marks, *(self._marks.get(self.key(rows), ()) for rows in stored if self._marks))
+
+    def _mark(self, rows: Table | File, columns: frozenset[str]) -> None:
+        if columns:
+            self._marks[self.key(rows)] = self._marks.get(self.key(rows), frozenset()) | columns
+
+    def _inherit(self, dataset: Dataset) -> Inheritance:
+        parents = [self.inherited[parent] for parent in self.reads[dataset] if parent in self.inherited]
+        own_gate = {dataset} if dataset.gate and dataset.checks else set()
+        redact = dataset.redact | self.redacted(self.reads[dataset], self.stored(dataset))
+        for write in dataset.writes:
+            self._mark(write.target, redact)
+        return Inheritance(
+            _union([frozenset(own_gate), *(parent.gated_by for parent in parents)]),
+            redact,
+            dataset.incremental or next((parent.incremental for parent in parents if parent.incremental), None),
+        )
+
+    def _first_read_among(self, group: list[Dataset]) -> Place:
+        query = group[0].query
+        references = query.references if query else ()
+        offsets = [r.start for r in references if self.staging.resolve(r.table) in group]
+        return query.origin.place(min(offsets)) if query and offsets else group[0].place
+
+
+def _union(sets: list[frozenset[Dataset]]) -> frozenset[Dataset]:
+    filled = [members for members in sets if members]
+    return filled[0] if len(filled) == 1 else frozenset().union(*filled)
+
+
+def report_cycle(datasets: list[Dataset], place: Place, faults: Faults) -> None:
+    names = list(dict.fromkeys(f"'{dataset.name}'" for dataset in datasets))
+    listed = ", ".join(names[:10]) + (", ..." if len(names) > 10 else "")
+    message = f"a cycle: {listed} depend on each other" if len(names) > 1 else f"a cycle: {listed} depends on itself"
+    faults.error(Code.CYCLE, place, message, "Remove one of the references. A job can list its 'parents' instead.")

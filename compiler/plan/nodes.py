@@ -1,0 +1,153 @@
+"""The plan: nodes in execution order. A gate is an edge, from a write to a check."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Literal
+
+from ..faults import Place
+from ..model import Check, Contract, CustomSql, Dataset, File, Write
+from ..names import Name, Table
+from ..sql.query import Query
+
+Script = Literal["run", "test"]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Node:
+    kind: ClassVar[str]
+    name: str
+    place: Place
+    dataset: Dataset
+    needs: tuple[str, ...] = ()  # it is skipped unless all of these let it go on
+    after: tuple[str, ...] = ()  # these come first, however they end
+    private: bool = False  # an engine's error text could leak a value
+    reads: tuple[Table | File, ...] = ()  # what it reads that outlasts the run
+
+    def queries(self) -> list[tuple[Query, Dataset | None]]:
+        """The user SQL that it runs, each with the dataset whose aliases hold in it."""
+        return []
+
+    @property
+    def depends_on(self) -> tuple[str, ...]:
+        return tuple(sorted({*self.needs, *self.after}))
+
+    @property
+    def excuses(self) -> tuple[str, ...]:
+        """The nodes that, by not letting it go on, make it skipped where it would otherwise have erred."""
+        return self.needs
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class BuildNode(Node):
+    kind = "build"
+    storage: Literal["table", "view"]
+
+    def queries(self) -> list[tuple[Query, Dataset | None]]:
+        dataset = self.dataset
+        return [(query, None) for query in (dataset.query, dataset.skip and dataset.skip.query) if query]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class CheckNode(Node):
+    kind = "check"
+    check: Check
+    samples: bool
+    redact: frozenset[str] = frozenset()
+    within: str | None = None  # the write whose transaction it runs in
+    unlisted: bool = False  # it is no node of the plan: its verdict is that write's
+
+    def queries(self) -> list[tuple[Query, Dataset | None]]:
+        return [] if self.check.disabled else check_queries(self.check, self.dataset)
+
+    @property
+    def excuses(self) -> tuple[str, ...]:
+        return (*self.needs, self.within) if self.within else self.needs
+
+
+def check_queries(check: Check, dataset: Dataset) -> list[tuple[Query, Dataset | None]]:
+    """In `custom_sql` a job's table means its new rows; in a contract it means the table."""
+    rule = check.rule
+    if not isinstance(rule, CustomSql | Contract):
+        return []
+    return [(rule.query, dataset if isinstance(rule, CustomSql) else None)]
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class WriteNode(Node):
+    kind = "write"
+    write: Write
+    build: str
+    inner: tuple[CheckNode, ...] = ()  # checks that run in its transaction and can roll it back
+
+    @property
+    def excuses(self) -> tuple[str, ...]:
+        # Its inner checks have it as their excuse; were they also its own, an error could pass for a skip.
+        inner = {check.name for check in self.inner}
+        return tuple(name for name in self.needs if name not in inner)
+
+    @property
+    def updated_columns(self) -> tuple[Name, ...] | None:
+        """What a merge sets in a row that it matches, or None where only the database can tell."""
+        columns = self.dataset.query.columns if self.dataset.query else None
+        names = {column.text.lower() for column in columns or ()}
+        if columns is None or "" in names or len(names) < len(columns):
+            return None
+        keys = {key.text.lower() for key in self.write.keys}
+        return tuple(column for column in columns if column.text.lower() not in keys)
+
+
+@dataclass(frozen=True)
+class Staging:
+    """Which names in user SQL mean rows of this run."""
+
+    by_name: Mapping[str, Dataset]  # by `staging.<name>`, in lower case
+
+    def resolve(self, table: Table, checked: Dataset | None = None) -> Dataset | None:
+        """`checked` is the dataset whose check holds the SQL, if it is a check on the new rows."""
+        name = table.plain.lower()
+        if checked and any(alias.plain.lower() == name for alias in checked.aliases):
+            return checked
+        return self.by_name.get(name)
+
+    def read_by(self, query: Query | None, checked: Dataset | None = None) -> list[Dataset]:
+        found = (self.resolve(reference.table, checked) for reference in query.references) if query else ()
+        return list(dict.fromkeys(dataset for dataset in found if dataset))
+
+    def with_inlined(self, datasets: list[Dataset]) -> list[Dataset]:
+        """The datasets, each after whatever an inline one among them reads."""
+        found: list[Dataset] = []
+        for dataset in datasets:
+            if dataset.storage == "inline":
+                found += self.with_inlined([d for d in self.read_by(dataset.query) if not (d.query and d.storage == "inline")])
+            found.append(dataset)
+        return list(dict.fromkeys(found))
+
+
+@dataclass(frozen=True)
+class Plan:
+    script: Script
+    nodes: tuple[Node, ...]
+    staging: Staging
+    timezone: str
+    fail_on_warning: bool
+
+    @property
+    def has_checks(self) -> bool:
+        return any(isinstance(node, CheckNode) and not node.check.disabled for node in self.nodes)
+
+    @cached_property
+    def rule_types(self) -> set[str]:
+        return {node.check.rule.type for node in self.nodes if isinstance(node, CheckNode)}
+
+    @cached_property
+    def writes(self) -> list[Write]:
+        return [node.write for node in self.nodes if isinstance(node, WriteNode)]
+
+    @property
+    def uses_files(self) -> bool:
+        return any(isinstance(rows, File) for rows in (*self.reads, *(write.target for write in self.writes)))
+
+    @cached_property
+    def reads(self) -> list[Table | File]:
+        return list(dict.fromkeys(rows for node in self.nodes for rows in node.reads))

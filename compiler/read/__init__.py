@@ -1,0 +1,109 @@
+"""Files in, a `Project` out. Each input form has one reader."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..faults import Code, Faults, UsageError, did_you_mean
+from ..model import Project
+from .fabricks import read_jobs
+from .fabricks_runtime import read_runtime
+from .files import YAML_SUFFIXES, ProjectFiles
+from .pz import read_pipelines
+from .settings import read_settings
+from .tables import read_tables
+from .yaml_tree import Node, parse_yaml
+
+_CONFIGS = {stem + suffix for stem in ("sqlassay", "project", "connections") for suffix in YAML_SUFFIXES}
+
+
+def _has_key(text: str, key: str) -> bool:
+    return bool(re.search(rf"""(?im)^[^#\n]*?(?<![\w.-])["']?{key}["']?\s*:""", text))
+
+
+@dataclass
+class _Inventory:
+    tables: list[Node] = field(default_factory=list)
+    pipelines: list[str] = field(default_factory=list)
+    sidecars: list[Node] = field(default_factory=list)
+    jobs: list[Node] = field(default_factory=list)
+    runtimes: list[Node] = field(default_factory=list)
+
+
+def read_project(path: Path, overrides: Mapping[str, object], gate_all: bool, faults: Faults) -> Project:
+    """Read all that can be read, and leave what is wrong in `faults`."""
+    files = ProjectFiles(path, faults)
+    if files.only and files.only.lower() in _CONFIGS:
+        files = ProjectFiles(files.root, faults)
+    settings = read_settings(files, faults)
+    found = _take_inventory(files, faults)
+    runtime = read_runtime(files, found.runtimes, faults)
+    datasets = read_tables(found.tables, settings, faults)
+    if found.pipelines or found.sidecars:
+        datasets += read_pipelines(files, found.pipelines, found.sidecars, settings, overrides, gate_all, faults)
+    datasets += read_jobs(files, found.jobs, runtime, settings, faults)
+    if not datasets and not faults.has_errors:
+        hints = "".join(f"\n{fault} {fault.suggestion}" for fault in faults.in_file_order())
+        raise UsageError(f"{path} has no checks/, pipelines/ or Fabricks jobs. 'sqlassay init' starts a project.{hints}")
+    _refuse_misspelt_overrides(overrides, settings.vars)
+    timezone = settings.timezone or (runtime and runtime.timezone) or "UTC"
+    return Project(files.root, tuple(datasets), settings.targets, settings.check_samples, timezone)
+
+
+def _refuse_misspelt_overrides(overrides: Mapping[str, object], declared: Mapping[str, Node]) -> None:
+    for name in overrides:
+        hint = did_you_mean(name, [known for known in declared if known not in overrides], "-")
+        if name not in declared and hint != "-":
+            raise UsageError(f"--vars sets '{name}', which project.yml does not declare. {hint}")
+
+
+def _take_inventory(files: ProjectFiles, faults: Faults) -> _Inventory:
+    found = _Inventory()
+    for path in files.paths:
+        *folders, name = path.lower().split("/")
+        in_pipelines = folders[:1] == ["pipelines"] and not files.only
+        if name.endswith(".sql") and in_pipelines and "configs" not in folders:
+            found.pipelines.append(path)
+        if not name.endswith(YAML_SUFFIXES) or path.lower() in _CONFIGS:
+            continue
+        is_sidecar = in_pipelines and "configs" in folders
+        is_ours = is_sidecar or folders[:1] == ["checks"] or bool(files.only)
+        document = files.yaml(path) if is_ours else _stray_yaml(files, path, faults)
+        if not document or document.data is None:
+            continue
+        if _is_list_of(document, "job"):
+            found.jobs.append(document)
+        elif _is_list_of(document, "conf"):
+            found.runtimes.append(document)
+        elif is_sidecar or (in_pipelines and "pipeline" in document.keys):
+            found.sidecars.append(document)
+        elif files.only and "pipeline" in document.keys:
+            raise UsageError(f"{path} is a pipeline's sidecar. Name the project's folder, and --select the pipeline.")
+        elif is_ours:
+            found.tables.append(document)
+        elif any("checks" in entry.keys and {"table", "file", "pipeline"} & set(entry.keys) for entry in document.each()):
+            suggestion = "Move it under checks/ (or pipelines/configs/), or name it on the command line."
+            faults.warn(Code.UNUSED, document.place, "these checks are not read", suggestion)
+    return found
+
+
+def _stray_yaml(files: ProjectFiles, path: str, faults: Faults) -> Node | None:
+    """YAML outside our folders may be anyone's. Its faults count only if it looks like ours."""
+    text = files.glance(path)
+    is_fabricks = (_has_key(text, "topic") and _has_key(text, "item")) or bool(re.search(r"(?m)^- +conf *:", text))
+    if not is_fabricks and not _has_key(text, "checks") and not _has_key(text, "job"):
+        return None
+    file = files.text(path)
+    return parse_yaml(file, faults if is_fabricks else Faults()) if file else None
+
+
+def _is_list_of(document: Node, key: str) -> bool:
+    """Also true of near misses, so that they are reported and not ignored."""
+    entries = [(name.lower(), value) for entry in document.each() for name, value in entry.fields.items()]
+    if key == "conf":
+        return isinstance(document.data, list) and any(name == key and value.fields for name, value in entries)
+    return any(
+        {"topic", "item"} <= set(value.keys) or (name == key and (value.data is None or "options" in value.keys))
+        for name, value in entries
+    )

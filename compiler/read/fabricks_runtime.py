@@ -1,0 +1,76 @@
+"""The Fabricks runtime config: which folder holds each step, and what holds for all its jobs."""
+
+import posixpath
+import tomllib
+from dataclasses import dataclass
+from typing import Any
+
+from ..faults import Code, Faults
+from .files import ProjectFiles
+from .schema import validate
+from .settings import read_timezone
+from .yaml_tree import Node
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    layer: str
+    folder: str
+    config: Node
+
+
+@dataclass(frozen=True)
+class Runtime:
+    steps: tuple[Step, ...]
+    timezone: str | None
+    config: Node
+
+    def step_of(self, path: str) -> Step | None:
+        """The step whose folder holds the file; the innermost, where folders nest."""
+        holding = [step for step in self.steps if path.lower().startswith(step.folder.lower() + "/") or not step.folder]
+        return max(holding, key=lambda step: len(step.folder), default=None)
+
+
+def read_runtime(files: ProjectFiles, candidates: list[Node], faults: Faults) -> Runtime | None:
+    if not candidates:
+        return None
+    pointer = _pyproject_table(files)
+    document = _choose(candidates, posixpath.normpath(str(pointer.get("config", "."))), faults)
+    validate(document, "runtime.schema.json", faults)
+    config = next((item.section("conf") for item in document.each()), Node.empty())
+
+    folder = posixpath.dirname(document.file.path)
+    root = posixpath.dirname(folder) if posixpath.basename(folder).lower() == "fabricks" else folder
+    steps = []
+    for layer in ("bronze", "silver", "gold"):
+        for step in config.section(layer).each():
+            name, path = step.text_of("name"), step.section("path_options").text_of("runtime")
+            if name and path:
+                joined = posixpath.normpath(posixpath.join(str(pointer.get("runtime", root)), path))
+                steps.append(Step(name, layer, "" if joined == "." else joined, step))
+    return Runtime(tuple(steps), read_timezone(config.section("options").get("timezone"), faults), config)
+
+
+def _pyproject_table(files: ProjectFiles) -> dict[str, Any]:
+    path = files.find("pyproject.toml")
+    file = files.text(path) if path else None
+    if not file:
+        return {}
+    try:
+        return dict(tomllib.loads(file.text).get("tool", {}).get("fabricks", {}))
+    except (AttributeError, TypeError, ValueError) as error:
+        files.faults.error(Code.FILE, file.place(), f"cannot read [tool.fabricks]: {error}", "Correct the TOML.")
+        return {}
+
+
+def _choose(candidates: list[Node], configured: str, faults: Faults) -> Node:
+    chosen = (
+        [node for node in candidates if node.file.path == configured]
+        or [node for node in candidates if posixpath.basename(node.file.path).lower() == "conf.fabricks.yml"]
+        or candidates
+    )
+    for other in chosen[1:]:
+        message = f"{chosen[0].file.path} is a runtime config too"
+        faults.error(Code.JOB, other.place, message, "Name one as 'config' under [tool.fabricks] in pyproject.toml.")
+    return chosen[0]

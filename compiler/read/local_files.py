@@ -1,0 +1,35 @@
+"""Options of local data files, shared by table files and pz's `localfiles` connector."""
+
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+
+from ..faults import Code, refusal
+from .yaml_tree import Node
+
+FORMATS = ("csv", "tsv", "parquet", "json")
+# Column types are DuckDB's in every input form, whatever dialect the SQL is in.
+_TYPE_DIALECT = "duckdb"
+
+
+def read_type(node: Node) -> str:
+    """A column type as SQL. It is regenerated from its parse, so nothing but a type gets through."""
+    if node.text.lower() in ("decimal", "numeric"):
+        return "DECIMAL(38, 9)"  # pz's meaning; DuckDB's own would round to three places
+    try:
+        parsed = exp.DataType.build(node.text, dialect=_TYPE_DIALECT)
+        if isinstance(parsed, exp.DataType) and ";" not in node.text:
+            return parsed.sql(_TYPE_DIALECT, comments=False)
+    except (SqlglotError, RecursionError):
+        pass
+    suggestion = "Use a DuckDB type, such as bigint, double, decimal(12,2), varchar, boolean, date or timestamp."
+    raise refusal(Code.SHAPE, node.place, f"unknown column type '{node.text}'", suggestion)
+
+
+def read_path(node: Node) -> str:
+    if "${" in node.text:
+        message = "this path holds an environment variable, and none may reach a script"
+        raise refusal(Code.ENVIRONMENT, node.place, message, "Write the path out, relative to the project.")
+    if "://" in node.text:
+        message = "this is a URL, and only local files are supported"
+        raise refusal(Code.UNSUPPORTED, node.place, message, "Use a local copy, or a table or view over it.")
+    return node.text.replace("\\", "/")

@@ -1,0 +1,113 @@
+"""A pz project: pipelines and their sidecars."""
+
+import re
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+from ..faults import Code, Faults, SourceFile, did_you_mean
+from ..model import Dataset
+from ..names import Name
+from .checks import read_checks
+from .files import ProjectFiles
+from .pz_connections import Connections
+from .pz_pipeline import TemplateScope, read_pipeline_sql
+from .schema import validate
+from .settings import Settings
+from .yaml_tree import Node
+
+
+def read_pipelines(
+    files: ProjectFiles,
+    sql_paths: list[str],
+    sidecar_documents: list[Node],
+    settings: Settings,
+    overrides: Mapping[str, object],
+    gate_all: bool,
+    faults: Faults,
+) -> list[Dataset]:
+    paths = _by_name(sql_paths, faults)
+    names = {key: PurePosixPath(path).stem for key, path in paths.items()}
+    sidecars = _match_sidecars(sidecar_documents, names, settings, faults)
+    connections = Connections(files, settings, faults)
+    scope = TemplateScope(connections, names, settings.vars, overrides, settings.dialect)
+    pipelines = []
+    for key, path in paths.items():
+        sidecar = sidecars.get(key) or Node.empty()
+        gate = gate_all or sidecar.data_of("gate", settings.gate)
+        pipelines.append(_read_pipeline(names[key], path, files.text(path), sidecar, gate, scope, faults))
+    connections.report_unused_mappings()
+    _refuse_ephemeral_chains(pipelines, faults)
+    return connections.sources + pipelines
+
+
+def _by_name(sql_paths: list[str], faults: Faults) -> dict[str, str]:
+    paths: dict[str, str] = {}
+    for path in sql_paths:
+        name, place = PurePosixPath(path).stem, SourceFile(path, "").place()
+        if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", name):
+            suggestion = "Rename the file, using letters, digits and '_', with no digit first."
+            faults.error(Code.IDENTIFIER, place, f"'{name}' cannot be a pipeline's name", suggestion)
+        elif paths.setdefault(name.lower(), path) != path:
+            faults.error(Code.DUPLICATE_NAME, place, f"{paths[name.lower()]} has the same name", "Rename one.")
+    return paths
+
+
+def _match_sidecars(
+    documents: list[Node], names: Mapping[str, str], settings: Settings, faults: Faults
+) -> dict[str, Node]:
+    sidecars: dict[str, Node] = {}
+    for document in documents:
+        validate(document, "sidecar.schema.json", faults)
+        named = document.get("pipeline")
+        key = named.text.lower() if named else ""
+        if named and key not in names:
+            suggestion = did_you_mean(named.text, names.values(), f"Add pipelines/{named.text}.sql.")
+            faults.error(Code.SIDECAR, named.place, f"unknown pipeline '{named.text}'", suggestion)
+        elif named and key in sidecars:
+            message = f"{sidecars[key].file.path} configures '{named.text}' too"
+            faults.error(Code.SIDECAR, named.place, message, "Merge the two files.")
+        elif named:
+            sidecars[key] = document
+            continue
+        read_checks(document.section("checks"), settings.dialect, faults)  # for their faults
+    return sidecars
+
+
+def _read_pipeline(
+    name: str, path: str, file: SourceFile | None, sidecar: Node, gate: bool, scope: TemplateScope, faults: Faults
+) -> Dataset:
+    sql = read_pipeline_sql(name, file, scope, faults) if file else None
+    checks, writes = read_checks(sidecar.section("checks"), scope.dialect, faults), sql.writes if sql else ()
+    materialization = sidecar.data_of("materialization", "table")
+    if materialization == "ephemeral":
+        remedy = "Make it a table or a view, or move this to a pipeline that reads it."
+        if sidecar.section("checks").data:
+            message = f"'{name}' is ephemeral, so it cannot carry checks"
+            faults.error(Code.EPHEMERAL_CHECKS, sidecar.keys["checks"].place, message, remedy)
+        for write in writes:
+            faults.error(Code.SINK_CALL, write.place, f"'{name}' is ephemeral, so it cannot have a sink", remedy)
+        checks, writes = (), ()
+    marked = (column.text_of("name") for column in sidecar.section("columns").each() if column.data_of("redact"))
+    return Dataset(
+        name,
+        (file or SourceFile(path, "")).place(),
+        sql.query if sql else None,
+        "inline" if materialization == "ephemeral" else materialization,
+        staged_as=name,
+        checks=checks,
+        writes=writes,
+        tags=sidecar.texts("tags"),
+        gate=gate,
+        redact=frozenset(Name.parse(column).text.lower() for column in marked if column),
+        incremental=sql.watermark if sql else None,
+    )
+
+
+def _refuse_ephemeral_chains(pipelines: list[Dataset], faults: Faults) -> None:
+    ephemeral = {f"staging.{dataset.name.lower()}": dataset for dataset in pipelines if dataset.storage == "inline"}
+    for dataset in ephemeral.values():
+        for reference in dataset.query.references if dataset.query else ():
+            if dataset.query and (other := ephemeral.get(reference.table.plain.lower())):
+                message = f"the ephemeral '{dataset.name}' reads the ephemeral '{other.name}'"
+                place = dataset.query.origin.place(reference.start)
+                faults.error(Code.EPHEMERAL_CHAIN, place, message, "Make one of them a view.")

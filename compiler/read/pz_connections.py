@@ -1,0 +1,185 @@
+"""connections.yml, and what `source()` and `sink()` mean in one database."""
+
+import posixpath
+import re
+from dataclasses import replace
+from difflib import get_close_matches
+from typing import Literal
+
+from ..faults import Code, Fault, Faults, Place, did_you_mean, refusal
+from ..model import Dataset, File, Write
+from ..names import Name, Table
+from .files import ProjectFiles
+from .local_files import FORMATS, read_path, read_type
+from .pz_template import Call
+from .schema import validate
+from .settings import Settings, read_config
+from .yaml_tree import Node
+
+Side = Literal["read", "write"]
+
+_DATABASES = {
+    *("postgres", "sqlserver", "mysql", "sqlite", "duckdb", "ducklake"),
+    *("motherduck", "quack", "iceberg", "snowflake"),
+}
+# Options that decide which rows are read or written, with the values that we do implement.
+_IMPLEMENTED: dict[Side, dict[str, tuple[object, ...]]] = {
+    "read": {
+        **dict.fromkeys(["query", "procedure", "parameters", "variant", "sheet"], ()),
+        "header": (True,),
+    },
+    "write": {
+        **dict.fromkeys(["order_by", "partition_by", "sheet"], ()),
+        "header": (True,),
+        "duplicates": ("accept", "fail"),
+        "on_delete": ("ignore",),
+        "schema_policy": ("fail_on_change",),
+    },
+}
+
+
+class Connections:
+    """Resolves calls to tables and files. Of a connection it reads `connector`, `root` and `entities` alone."""
+
+    def __init__(self, files: ProjectFiles, settings: Settings, faults: Faults) -> None:
+        self._root = read_config(files, "connections", faults)
+        self._unreadable = self._root.data is None and faults.has_errors
+        self._tables, self._faults = settings.tables, faults
+        self._sources: dict[str, tuple[Dataset, object]] = {}
+        self._landings: dict[str, tuple[str, Place]] = {}
+        self._used: set[str] = set()
+        for _, connection in self._root.entries():
+            # Connectors take any key, so the schema cannot catch this one.
+            for key in get_close_matches("entities", [key for key in connection.keys if key != "entities"], cutoff=0.7):
+                if connection.fields[key].fields and connection.fields[key].usable:
+                    faults.error(Code.SHAPE, connection.keys[key].place, f"unknown key '{key}'", "Did you mean 'entities'?")
+
+    @property
+    def sources(self) -> list[Dataset]:
+        return [dataset for dataset, _ in self._sources.values()]
+
+    def report_unused_mappings(self) -> None:
+        """A misspelt mapping would send a write to the wrong table."""
+        for name, (key, _) in self._tables.items():
+            if name not in self._used and not self._faults.has_errors:
+                message = f"no source() or sink() uses '{key.text}'"
+                self._faults.error(Code.REFERENCE, key.place, message, did_you_mean(name, self._used, "Remove it."))
+
+    def source(self, call: Call) -> Dataset:
+        connection, name, options = self._resolve(call, "read")
+        staged_as = re.sub(r"\W", "_", "src_{}__{}".format(*(argument.text for argument in call.arguments)))
+        if known := self._sources.get(staged_as.lower()):
+            first, first_options = known
+            if first.source != name or first_options != (options.data or None):
+                message = f"this source clashes with '{first.source}' at {first.place}"
+                raise refusal(Code.OPTIONS_TWICE, call.place, message, "Read it once, and ref() that pipeline.")
+            return first
+
+        columns = options.section("columns").entries()
+        later = self._unimplemented(options, "read")
+        rows = None
+        with later.collecting():
+            rows = self._locate(call, connection, name, options, "read")
+            if isinstance(rows, File):
+                types = ((Name.parse(key.text), read_type(value.get("type") or value)) for key, value in columns)
+                rows = replace(rows, types=tuple(types))
+        sync = options.section("sync")
+        if sync.text_of("mode") == "cdc":
+            later.error(Code.UNSUPPORTED, sync.place, "'mode: cdc' is not supported", "Read the whole table.")
+        dataset = Dataset(
+            staged_as,
+            call.place,
+            rows,
+            "inline",
+            columns=tuple(Name.parse(key.text) for key, _ in columns),
+            staged_as=staged_as,
+            source=name,
+            redact=frozenset(Name.parse(key.text).text.lower() for key, value in columns if value.data_of("redact")),
+            incremental=sync.place if sync.text_of("mode") == "incremental" or sync.get("cursor") else None,
+            refusals=later.in_file_order(),
+        )
+        self._sources[staged_as.lower()] = dataset, options.data or None
+        return dataset
+
+    def sink(self, call: Call) -> Write:
+        connection, name, options = self._resolve(call, "write")
+        strategy, keys = options.data_of("strategy", "append"), options.texts("keys")
+        if options.sound and strategy == "merge" and not keys:
+            raise refusal(Code.KEYS_MISSING, options.place, "a merge needs keys", "Add keys: ['<column>'].")
+        if options.sound and strategy != "merge" and keys:
+            message = f"'keys' means nothing to the strategy '{strategy}'"
+            raise refusal(Code.KEYS_UNUSED, options.keys["keys"].place, message, "Use strategy: 'merge', or drop them.")
+
+        later = self._unimplemented(options, "write")
+        target: Table | File = Table.parse(name)
+        with later.collecting():
+            target = self._locate(call, connection, name, options, "write")
+        if isinstance(target, File) and strategy == "merge":
+            later.error(Code.UNSUPPORTED, call.place, "cannot merge into a file", "Use 'replace', or a table.")
+        return Write(name, target, strategy, call.place, tuple(map(Name.parse, keys)), refusals=later.in_file_order())
+
+    def _resolve(self, call: Call, side: Side) -> tuple[Node, str, Node]:
+        """The call's connection, its `<connection>.<entity>` and its options, wherever they are declared."""
+        connection_name, entity = call.arguments
+        name = f"{connection_name.text}.{entity.text}"
+        self._used.add(name.lower())
+        if connection_name.text not in self._root.fields and name.lower() not in self._tables and not self._unreadable:
+            suggestion = did_you_mean(connection_name.text, self._root.fields, "Declare it in connections.yml.")
+            raise refusal(Code.REFERENCE, connection_name.place, f"unknown connection '{connection_name.text}'", suggestion)
+        if not re.fullmatch(r"[^.\s]+(\.[^.\s]+){0,2}|.*\"", entity.text):
+            message = f"{entity.text!r} is not an entity's name"
+            raise refusal(Code.REFERENCE, entity.place, message, "Write it as name or schema.name, without spaces.")
+
+        connection = self._root.section(connection_name.text)
+        entities = connection.section("entities")
+        spellings = [key for key in entities.fields if key.lower() == entity.text.lower()]
+        declared = entities.section(entity.text if entity.text in spellings else min(spellings, default="")).get(side)
+        if declared and call.options.data:
+            message = f"'{name}' has {side} options both here and at {declared.place}"
+            raise refusal(Code.OPTIONS_TWICE, call.place, message, "Keep them in one place.")
+        is_known = connection.text_of("connector") in (None, "localfiles", *_DATABASES)
+        validate(call.options, f"connections.schema.json#/definitions/{'' if is_known else 'remote_'}{side}", self._faults)
+        return connection, name, declared or call.options
+
+    def _unimplemented(self, options: Node, side: Side) -> Faults:
+        later = Faults()
+        later.extend(
+            Fault(Code.UNSUPPORTED, f"this use of '{key.text}' is not supported", "Do it in the SQL.", key.place)
+            for key, value in options.entries()
+            if value.data not in _IMPLEMENTED[side].get(key.text, (value.data,))
+        )
+        return later
+
+    def _locate(self, call: Call, connection: Node, name: str, options: Node, side: Side) -> Table | File:
+        connection_name, entity = (argument.text for argument in call.arguments)
+        connector = (connection.text_of("connector") or "").lower()
+        if mapped := self._tables.get(name.lower()):
+            return Table.parse(mapped[1].text)
+        if connector == "localfiles":
+            return _local_file(connection, entity, options, side)
+        if connector and connector not in _DATABASES:
+            message = f"the connector '{connector}' of '{connection_name}' has no table behind it"
+            suggestion = f"Load it into a table, and map it in sqlassay.yml: tables: {{ {name}: <table> }}"
+            raise refusal(Code.UNSUPPORTED, call.place, message, suggestion)
+        other, place = self._landings.setdefault(entity.lower(), (connection_name, call.place))
+        if other != connection_name:
+            message = f"'{name}' and '{other}.{entity}' (at {place}) would be one table: a script runs in one database"
+            suggestion = f"Map one of them in sqlassay.yml: tables: {{ {name}: <table> }}"
+            self._faults.error(Code.SAME_TARGET, call.place, message, suggestion)
+        return Table.parse(entity)
+
+
+def _local_file(connection: Node, entity: str, options: Node, side: Side) -> File:
+    file_format = options.text_of("format") or ("csv" if side == "read" else "parquet")
+    if file_format not in FORMATS:
+        message = f"the format '{file_format}' is not supported"
+        raise refusal(Code.UNSUPPORTED, options.fields["format"].place, message, f"Use one of: {', '.join(FORMATS)}.")
+    root, given = (read_path(node) if node else None for node in (connection.get("root"), options.get("path")))
+    file_name = f"{entity}.{file_format}"
+    path = (given or file_name) if side == "read" else posixpath.join(given or entity, file_name)
+    return File(
+        posixpath.normpath(posixpath.join(root or "", path)),
+        file_format,
+        delimiter="\t" if file_format == "tsv" else options.text_of("delimiter"),
+        json_array=options.text_of("layout") == "array",
+    )

@@ -1,0 +1,61 @@
+"""Table files: checks on a table or a data file that already exists."""
+
+from pathlib import PurePosixPath
+
+from ..faults import Code, Faults, refusal
+from ..model import Dataset, File
+from ..names import Name, Table, staging_table
+from .checks import Declared, read_checks
+from .local_files import read_path, read_type
+from .schema import validate
+from .settings import Settings
+from .yaml_tree import Node
+
+_FORMAT_OF = {".csv": "csv", ".tsv": "tsv", ".parquet": "parquet", ".json": "json", ".jsonl": "json", ".ndjson": "json"}
+
+
+def read_tables(documents: list[Node], settings: Settings, faults: Faults) -> list[Dataset]:
+    datasets = []
+    declared: dict[Table | File | None, Declared] = {}
+    for document in documents:
+        validate(document, "table.schema.json", faults)
+        for entry in document.each():
+            rows = None
+            with faults.collecting():
+                rows = _read_rows(entry)
+            seen = declared.setdefault(rows, {}) if rows else None
+            checks = read_checks(entry.section("checks"), settings.dialect, faults, seen)
+            if not rows:
+                continue
+            name = rows.plain if isinstance(rows, Table) else _stem(rows)
+            datasets.append(
+                Dataset(
+                    name,
+                    entry.place,
+                    rows,
+                    "existing",
+                    aliases=(Table((Name(name),)), staging_table(name)) if isinstance(rows, File) else (),
+                    checks=checks,
+                    tags=entry.texts("tags"),
+                )
+            )
+    return datasets
+
+
+def _stem(file: File) -> str:
+    return PurePosixPath(file.path.removesuffix(".gz")).stem
+
+
+def _read_rows(entry: Node) -> Table | File | None:
+    if table := entry.get("table"):
+        return Table.parse(table.text)
+    file = entry.get("file")
+    if not file:
+        return None
+    path = read_path(file)
+    file_format = _FORMAT_OF.get(PurePosixPath(path.removesuffix(".gz")).suffix.lower())
+    if not file_format:
+        suggestion = f"Use a file that ends in one of: {', '.join(_FORMAT_OF)}."
+        raise refusal(Code.UNSUPPORTED, file.place, f"cannot tell the format of '{path}'", suggestion)
+    types = tuple((Name.parse(key.text), read_type(value)) for key, value in entry.section("types").entries())
+    return File(path, file_format, "\t" if file_format == "tsv" else None, types=types, as_written=True)

@@ -1,0 +1,217 @@
+"""YAML as a tree that keeps what was written, and where.
+
+PyYAML's loaders turn `NO` into False and `010` into 8, and keep the last of two equal keys, so the
+tree is built from its parser's events.
+"""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from ..faults import Code, Faults, Place, ProjectError, SourceFile, refusal
+
+MAX_DEPTH = 100
+MAX_VALUES = 1_000_000
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_WORDS: dict[str, bool | None] = {
+    **dict.fromkeys(["true", "True", "TRUE"], True),
+    **dict.fromkeys(["false", "False", "FALSE"], False),
+    **dict.fromkeys(["", "~", "null", "Null", "NULL"], None),
+}
+_NUMBER = re.compile(r"[-+]?(?:(?:0|[1-9][0-9]{0,99})(\.[0-9]{1,100})?|(\.[0-9]{1,100}))([eE][-+]?[0-9]{1,2})?")
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """A YAML value. `data` is its plain form; `text` is a scalar as written."""
+
+    file: SourceFile
+    line: int
+    column: int
+    data: Any
+    text: str = ""
+    fields: dict[str, "Node"] = field(default_factory=dict)
+    keys: dict[str, "Node"] = field(default_factory=dict)
+    items: list["Node"] = field(default_factory=list)
+    size: int = 1
+    usable: bool = True  # it has the type that its schema asks for
+    sound: bool = True  # nothing in it breaks its schema
+
+    @classmethod
+    def at(cls, place: Place, data: Any, text: str = "") -> "Node":
+        return cls(place.file, place.line, place.column, data, text)
+
+    @classmethod
+    def empty(cls) -> "Node":
+        return cls(SourceFile("", ""), 1, 1, None)
+
+    @property
+    def place(self) -> Place:
+        return Place(self.file, self.line, self.column)
+
+    def put(self, key: "Node", value: "Node") -> None:
+        self.keys[key.text], self.fields[key.text], self.data[key.text] = key, value, value.data
+        self.size += value.size
+
+    def append(self, item: "Node") -> None:
+        self.items.append(item)
+        self.data.append(item.data)
+        self.size += item.size
+
+    def get(self, key: str) -> "Node | None":
+        """The value under `key`, unless it is absent, null or already reported as unusable."""
+        node = self.fields.get(key)
+        return node if node and node.usable and node.data is not None else None
+
+    def section(self, key: str) -> "Node":
+        """Like `get`, with an empty node in place of None."""
+        return self.get(key) or Node(self.file, self.line, self.column, None)
+
+    def text_of(self, key: str) -> str | None:
+        node = self.get(key)
+        return node.text if node else None
+
+    def data_of(self, key: str, default: Any = None) -> Any:
+        node = self.get(key)
+        return node.data if node else default
+
+    def is_on(self, key: str) -> bool:
+        """Whether the key is set, and not to false, nothing or YAML 1.1's `no` and `off`."""
+        return bool(self.data_of(key)) and self.fields[key].text.lower() not in ("no", "off")
+
+    def each(self) -> list["Node"]:
+        """The usable items of a list; a lone value counts as a list of one."""
+        found = self.items if isinstance(self.data, list) else [self]
+        return [node for node in found if node.usable and node.data is not None]
+
+    def texts(self, key: str) -> tuple[str, ...]:
+        return tuple(node.text for node in self.section(key).each())
+
+    def entries(self) -> list[tuple["Node", "Node"]]:
+        return [(self.keys[key], value) for key, value in self.fields.items() if value.usable]
+
+
+def scalar(place: Place, text: str, plain: bool) -> Node:
+    return Node.at(place, _typed(text) if plain else text, text)
+
+
+def _typed(text: str) -> Any:
+    if text in _WORDS:
+        return _WORDS[text]
+    number = _NUMBER.fullmatch(text)
+    if not number:
+        return text
+    return float(text) if any(number.groups()) else int(text)
+
+
+def parse_yaml(file: SourceFile, faults: Faults) -> Node | None:
+    """The file's one document, or None after a fault. An empty file is a null node."""
+    with faults.collecting():
+        try:
+            return _Builder(file, faults).build()
+        except yaml.YAMLError as error:
+            raise _syntax_error(file, error) from None
+    return None
+
+
+def _syntax_error(file: SourceFile, error: yaml.YAMLError) -> ProjectError:
+    mark = getattr(error, "problem_mark", None)
+    if mark:
+        place = Place(file, mark.line + 1, mark.column + 1)
+        if not place.source_line.strip() and (mark := getattr(error, "context_mark", None)):
+            place = Place(file, mark.line + 1, mark.column + 1)
+    else:
+        unprintable = yaml.reader.Reader.NON_PRINTABLE.search(file.text)
+        place = file.place(unprintable.start() if unprintable else 0)
+    problem = getattr(error, "problem", None) or getattr(error, "reason", "")
+    if "\t" in place.source_line[: place.column]:
+        suggestion = "Indent with spaces, not tabs."
+    else:
+        suggestion = "Check the indentation and brackets, and quote text that holds ': ' or starts with a symbol."
+    return refusal(Code.SHAPE, place, f"invalid YAML: {problem}", suggestion)
+
+
+@dataclass(slots=True)
+class _Open:
+    node: Node
+    anchor: str | None
+    key: Node | None = None
+    merged: list[Node] = field(default_factory=list)
+
+
+class _Builder:
+    def __init__(self, file: SourceFile, faults: Faults) -> None:
+        self.file, self.faults = file, faults
+        self.anchors: dict[str, Node] = {}
+        self.open: list[_Open] = []
+        self.root: Node | None = None
+
+    def build(self) -> Node:
+        for event in yaml.parse(self.file.text, Loader=_LOADER):
+            kind = type(event)
+            if kind is yaml.ScalarEvent:
+                node = self._start(event, _typed(event.value) if event.implicit[0] else event.value, event.value)
+                if "\0" in event.value:
+                    raise refusal(Code.SHAPE, node.place, "this text holds a NUL character", "Remove it.")
+                self._finish(node, event.anchor)
+            elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
+                self.open.append(_Open(self._start(event, {} if kind is yaml.MappingStartEvent else []), event.anchor))
+                if len(self.open) > MAX_DEPTH:
+                    message = f"the YAML nests more than {MAX_DEPTH} deep"
+                    raise refusal(Code.FILE, self.open[-1].node.place, message, "Flatten it.")
+            elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+                self._close(self.open.pop())
+            elif kind is yaml.AliasEvent:
+                if event.anchor not in self.anchors:
+                    suggestion = "Define the anchor (&name) above, or quote text that starts with '*'."
+                    raise refusal(Code.SHAPE, self._start(event, None).place, "this alias has no anchor", suggestion)
+                self._finish(self.anchors[event.anchor], None)
+        return self.root or Node(self.file, 1, 1, None)
+
+    def _start(self, event: Any, data: Any, text: str = "") -> Node:
+        node = Node(self.file, event.start_mark.line + 1, event.start_mark.column + 1, data, text)
+        if getattr(event, "tag", None) not in (None, "tag:yaml.org,2002:str") and not self.file.holds_secrets:
+            raise refusal(Code.SHAPE, node.place, "YAML tags are not supported", "Quote text that starts with '!'.")
+        return node
+
+    def _close(self, closed: _Open) -> None:
+        for source in closed.merged:
+            for key, value in source.fields.items():
+                if key not in closed.node.fields:
+                    closed.node.put(source.keys[key], value)
+        if closed.node.size > MAX_VALUES:
+            message = f"with its aliases expanded, this holds more than {MAX_VALUES:,} values"
+            raise refusal(Code.FILE, closed.node.place, message, "Split the file, or use fewer aliases.")
+        self._finish(closed.node, closed.anchor)
+
+    def _finish(self, node: Node, anchor: str | None) -> None:
+        if anchor:
+            self.anchors[anchor] = node
+        if not self.open:
+            if self.root and self.root.data is not None and node.data is not None:
+                suggestion = "Remove the '---' above it, or move it to a file of its own."
+                raise refusal(Code.SHAPE, node.place, "a second YAML document starts here", suggestion)
+            self.root = self.root if node.data is None else node
+            return
+        parent = self.open[-1]
+        if isinstance(parent.node.data, list):
+            parent.node.append(node)
+        elif parent.key is None:
+            if isinstance(node.data, dict | list):
+                raise refusal(Code.SHAPE, node.place, "a key must be text", "Quote text that starts with '{' or '['.")
+            parent.key = node
+        else:
+            self._put(parent, parent.key, node)
+            parent.key = None
+
+    def _put(self, parent: _Open, key: Node, value: Node) -> None:
+        if key.text == "<<" and value.each() and all(isinstance(item.data, dict) for item in value.each()):
+            parent.merged += value.each()
+        elif first := parent.node.keys.get(key.text):
+            message = f"the key '{key.text}' appears twice"
+            self.faults.error(Code.SHAPE, key.place, message, f"Merge it with '{key.text}' on line {first.line}.")
+        else:
+            parent.node.put(key, value)

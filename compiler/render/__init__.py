@@ -1,0 +1,1 @@
+"""Reports, faults and progress, for people to read."""

@@ -1,0 +1,104 @@
+"""A run's report: failures first, and on a terminal no more than fits the screen."""
+
+import json
+import textwrap
+from collections import Counter
+from typing import Any
+
+from ..execute.report import NodeResult, Report
+from .terminal import Terminal, printable, shorten
+
+_ORDER = ("fail", "error", "warn", "skipped", "pass")
+_PAST = {"fail": "failed", "error": "erred", "warn": "warned", "skipped": "skipped", "pass": "passed"}
+_INDENT = " " * 8
+_CELL_WIDTH = 40
+_MESSAGE_LINES = 4
+_QUIET_NODES_WHEN_PIPED = 50
+
+
+def render_report(report: Report, terminal: Terminal, everything: bool = False) -> str:
+    if everything:
+        terminal = Terminal(terminal.colour)
+    nodes = sorted(report.nodes, key=lambda node: _ORDER.index(node.status))
+    problems = [node for node in nodes if node.status in ("fail", "error", "warn")]
+    quiet = nodes[len(problems) :]
+    footer = _footer(report, terminal)
+
+    room = max(terminal.height - len(footer) - 3, 5) if terminal.height else None
+    lines, complete = _problems(problems, terminal, room)
+    left = _QUIET_NODES_WHEN_PIPED if room is None else room - len(lines)
+    if len(quiet) > left and not everything:
+        # The summary counts what passed, and what was skipped matters more.
+        skipped = [node for node in quiet if node.status == "skipped"]
+        quiet = skipped if room is None else skipped[: max(left, 0)]
+        complete = complete and len(quiet) == len(skipped)
+    lines += [_brief(node, terminal) for node in quiet]
+    if not complete:
+        footer.insert(0, terminal.paint("Cut to fit the screen; --verbose shows all.", "dim"))
+    return "\n".join([*lines, *([""] if lines and lines[-1] else []), *footer])
+
+
+def _problems(nodes: list[NodeResult], terminal: Terminal, room: int | None) -> tuple[list[str], bool]:
+    """As many in full as fit, sample rows giving way first; then a line each. Also says if that was all."""
+    for sample_rows in (5, 3, 1):
+        blocks = [_detail(node, terminal, sample_rows) for node in nodes]
+        if room is None or sum(map(len, blocks)) <= room:
+            return [line for block in blocks for line in block], sample_rows == 5
+    assert room is not None
+    lines: list[str] = []
+    for index, (node, block) in enumerate(zip(nodes, blocks, strict=True)):
+        fits = index == 0 or len(lines) + len(block) + len(nodes) - index - 1 <= room
+        lines += block if fits else [_brief(node, terminal)]
+    return lines[:room], False
+
+
+def _label(node: NodeResult, terminal: Terminal) -> str:
+    return terminal.paint(node.status.upper().ljust(len(_INDENT)), node.status)
+
+
+def _brief(node: NodeResult, terminal: Terminal) -> str:
+    name = printable(node.name)
+    text = shorten(f"{name}  {printable(node.message or '')}".rstrip(), terminal.width and terminal.width - len(_INDENT))
+    return _label(node, terminal) + text[: len(name)] + terminal.paint(text[len(name) :], "dim") * (len(text) > len(name))
+
+
+def _detail(node: NodeResult, terminal: Terminal, sample_rows: int) -> list[str]:
+    width = terminal.width and max(terminal.width - len(_INDENT), 20)
+    name, place, message = printable(node.name), printable(node.place), printable(node.message or "")
+    body = textwrap.wrap(message, width, max_lines=_MESSAGE_LINES, placeholder=" ...") if width else [message]
+    heading = _label(node, terminal) + name
+    if width and len(name) + len(place) + 2 > width:
+        body.insert(0, terminal.paint(place, "dim"))
+    else:
+        heading += "  " + terminal.paint(place, "dim")
+    table = [shorten(line, width) for line in _table((node.sample or [])[:sample_rows], bool(width))]
+    body += [terminal.paint(line, "dim") for line in table[:1]] + table[1:]
+    return [heading, *(_INDENT + line for line in body if line), ""]
+
+
+def _table(entries: list[dict[str, Any]], narrow: bool) -> list[str]:
+    names = list(entries[0]) if entries else []
+    rows = [[printable(name) for name in names], *([_cell(entry.get(name)) for name in names] for entry in entries)]
+    rows = [[shorten(cell, _CELL_WIDTH if narrow else None) for cell in row] for row in rows]
+    widths = [max(len(row[index]) for row in rows) for index in range(len(names))]
+    return [" | ".join(map(str.ljust, row, widths)).rstrip() for row in rows] if names else []
+
+
+def _cell(value: object) -> str:
+    if value is None:
+        return "NULL"
+    # Quotes go where they reveal something: an empty text, a stray space, the word NULL.
+    is_plain = isinstance(value, str) and value == value.strip() and value not in ("", "NULL")
+    return printable(str(value) if is_plain else json.dumps(value, ensure_ascii=False))
+
+
+def _footer(report: Report, terminal: Terminal) -> list[str]:
+    counts = Counter(node.status for node in report.nodes)
+    totals = ", ".join(terminal.paint(f"{n:,} {_PAST[s]}", s) for s, n in sorted(counts.items(), key=_by_order))
+    verdict = terminal.paint("Passed" if report.ok else "Failed", "pass" if report.ok else "fail")
+    note = ["The tables were written to a database in memory, and are gone. Pass --db FILE to keep them."]
+    return [*(note if report.discarded_tables else []), f"{verdict}: {totals}"]
+
+
+def _by_order(count: tuple[str, int]) -> int:
+    return _ORDER.index(count[0])

@@ -1,0 +1,15 @@
+"""Where the schemas and dialects are, in a checkout and in a wheel."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent
+# A wheel nests both folders in the package; a checkout keeps them beside it.
+_HOME = _PACKAGE if (_PACKAGE / "schemas").is_dir() else _PACKAGE.parent
+
+SCHEMAS = _HOME / "schemas"
+DIALECTS = _HOME / "dialects"
+STARTER = _PACKAGE / "starter"
+
+
+def dialect_names() -> list[str]:
+    return sorted(path.parent.name for path in DIALECTS.glob("*/dialect.yml"))

@@ -1,0 +1,1 @@
+"""User SQL: parsing, locating and translating it."""

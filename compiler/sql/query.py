@@ -1,0 +1,202 @@
+"""Parse user SQL, prove that it is one read-only query, and find the tables it names."""
+
+import logging
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+
+from sqlglot import exp
+from sqlglot.dialects.dialect import Dialect
+from sqlglot.errors import ParseError, TokenError
+from sqlglot.tokens import Token, TokenType
+
+from ..faults import Code, Place, ProjectError, refusal
+from ..names import Name, Table
+from .text import SqlText
+
+# sqlglot logs what it cannot parse; we turn each case into a fault.
+logging.getLogger("sqlglot").addHandler(logging.NullHandler())
+
+_QUERIES = (exp.Query, exp.Values, exp.Pivot)
+_WRITES = (exp.DML, exp.DDL, exp.Into, exp.Lock, exp.Command, exp.Drop, exp.Alter, exp.TruncateTable)
+_ONE_QUERY = "Write one read-only query, such as SELECT ... or WITH ... SELECT ...."
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A table's name in the text, from `start` up to `end`."""
+
+    table: Table
+    start: int
+    end: int
+    name_start: int  # where the last part of the name begins
+    in_column: bool  # it qualifies a column, as in `staging.orders.id`
+    needs_alias: bool  # other parts of the query use the last part of its name
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str  # as written, without a final `;` or comment
+    dialect: str
+    origin: SqlText = field(compare=False, repr=False)
+    tree: exp.Expr = field(compare=False, repr=False)
+    references: tuple[Reference, ...] = field(compare=False, repr=False)
+
+    @property
+    def place(self) -> Place:
+        return self.origin.place(len(self.text) - len(self.text.lstrip()))
+
+    def place_of(self, node: exp.Expr) -> Place:
+        starts = [part.meta["start"] for part in node.walk() if "start" in part.meta]
+        return self.origin.place(min(starts)) if starts else self.place
+
+    @cached_property
+    def columns(self) -> tuple[Name, ...] | None:
+        """The result's columns, or None where only the database can tell."""
+        query = self.tree.unnest()
+        while isinstance(query, exp.SetOperation) and not query.args.get("by_name"):
+            query = query.this.unnest()
+        if not isinstance(query, exp.Select) or any(_may_expand(item) for item in query.selects):
+            return None
+        return tuple(_output_name(item) for item in query.selects)
+
+    def may_have(self, column: str) -> bool:
+        return self.columns is None or any(name.text.lower() == column for name in self.columns)
+
+    @property
+    def strings(self) -> list[str]:
+        return sorted({literal.this for literal in self.tree.find_all(exp.Literal) if literal.is_string})
+
+
+def _may_expand(item: exp.Expr) -> bool:
+    if item.is_star or isinstance(item, exp.Aliases) or item.find(exp.Columns):
+        return True
+    return not isinstance(item, exp.Alias) and bool(item.find(exp.Explode, exp.Unnest, exp.Inline, exp.Anonymous))
+
+
+def _output_name(item: exp.Expr) -> Name:
+    """The column's name; empty where the engine makes one up."""
+    identifier = item.args.get("alias") if isinstance(item, exp.Alias) else item.args.get("this")
+    named = isinstance(item, exp.Alias | exp.Column) and isinstance(identifier, exp.Identifier)
+    return _name(identifier) if named and identifier else Name("")
+
+
+def _name(identifier: exp.Expr) -> Name:
+    return Name(identifier.name, exact=bool(identifier.args.get("quoted")))
+
+
+@cache
+def sql_dialect(name: str) -> Dialect:
+    return Dialect.get_or_raise(name)
+
+
+def tokenize(sql: SqlText, dialect: str) -> list[Token]:
+    tokenizer = sql_dialect(dialect).tokenizer()
+    try:
+        tokens = tokenizer.tokenize(sql.text)
+    except TokenError:
+        good = tokenizer.tokens[-1].end + 1 if tokenizer.tokens else 0
+        offset = len(sql.text) - len(sql.text[good:].lstrip())
+        message = "a quote or comment that starts here is never closed"
+        raise refusal(Code.SQL, sql.place(offset), message, "Close it.") from None
+    _refuse_hidden_text(sql, tokens)
+    return tokens
+
+
+def _refuse_hidden_text(sql: SqlText, tokens: list[Token]) -> None:
+    """sqlglot skips `{# ... #}` as a comment. No engine does, so a statement could hide in one."""
+    if "{#" not in sql.text:
+        return
+    ends = [0, *(token.end + 1 for token in tokens)]
+    for start, end in zip(ends, [*(token.start for token in tokens), len(sql.text)], strict=True):
+        for found in re.finditer(r"--[^\n\r]*|/\*.*?\*/|\{#", sql.text[start:end], re.DOTALL):
+            if found.group() == "{#":
+                raise refusal(Code.SQL, sql.place(start + found.start()), "'{#' is not SQL", "Use -- for a comment.")
+
+
+def parse_query(sql: SqlText, dialect: str) -> Query:
+    tokens = tokenize(sql, dialect)
+    while tokens and tokens[-1].token_type == TokenType.SEMICOLON:
+        tokens.pop()
+    if not tokens:
+        raise refusal(Code.SQL, sql.place(0), "there is no SQL here", _ONE_QUERY)
+    for index, token in enumerate(tokens):
+        if token.token_type == TokenType.SEMICOLON:
+            raise refusal(Code.SQL, sql.place(tokens[index + 1].start), "a second statement starts here", _ONE_QUERY)
+
+    tree = _parse(sql, tokens, dialect)
+    first = sql.place
+    if not isinstance(tree, _QUERIES):
+        raise refusal(Code.SQL, first(tokens[0].start), f"'{tokens[0].text}' does not start a query", _ONE_QUERY)
+    nodes = list(tree.walk())
+    query = Query(sql.text[: tokens[-1].end + 1], dialect, sql, tree, tuple(_references(nodes)))
+    for node in nodes:
+        if isinstance(node, _WRITES):
+            what = "FOR UPDATE" if isinstance(node, exp.Lock) else node.key.upper()
+            raise refusal(Code.SQL, query.place_of(node), f"{what} is not read-only", _ONE_QUERY)
+    return query
+
+
+def _parse(sql: SqlText, tokens: list[Token], dialect: str) -> exp.Expr | None:
+    try:
+        return sql_dialect(dialect).parser().parse(tokens, sql.text)[0]
+    except ParseError as error:
+        raise _syntax_error(sql, tokens, dialect, error) from None
+    except RecursionError:
+        message = "this SQL nests too deeply to parse"
+        raise refusal(Code.SQL, sql.place(tokens[0].start), message, "Split it into CTEs.") from None
+    except (AttributeError, IndexError, KeyError, TypeError, ValueError):
+        # sqlglot trips over some malformed function calls before it can report them.
+        raise _syntax_error(sql, tokens, dialect, ParseError("")) from None
+
+
+def _syntax_error(sql: SqlText, tokens: list[Token], dialect: str, error: ParseError) -> ProjectError:
+    detail = error.errors[0] if error.errors else {}
+    token = next((t for t in tokens if (t.line, t.col) == (detail.get("line"), detail.get("col"))), tokens[0])
+    expected = detail.get("description", "")
+    hint = f" ({expected.lower()})" if expected.startswith("Expect") and "<" not in expected else ""
+    return refusal(
+        Code.SQL,
+        sql.place(token.start),
+        f"cannot parse this as {dialect} SQL, near '{token.text[:40]}'{hint}",
+        "Correct the SQL, or name its dialect in sqlassay.yml ('dialect', or 'job_dialect' for jobs).",
+    )
+
+
+def _references(nodes: list[exp.Expr]) -> Iterator[Reference]:
+    columns = [node for node in nodes if isinstance(node, exp.Column)]
+    # A bare column may be the table's whole row, as in `to_json(orders)`.
+    used = {column.parts[0].name.lower() for column in columns} | {column.table.lower() for column in columns}
+    for node in nodes:
+        if isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier):
+            parts = node.parts
+        elif isinstance(node, exp.Column) and node.db:
+            parts = list(node.parts[:-1])
+        else:
+            continue
+        if not all(isinstance(part, exp.Identifier) and "start" in part.meta for part in parts):
+            continue
+        if len(parts) == 1 and _names_a_cte(node):
+            continue
+        yield Reference(
+            Table(tuple(map(_name, parts))),
+            start=parts[0].meta["start"],
+            end=parts[-1].meta["end"] + 1,
+            name_start=parts[-1].meta["start"],
+            in_column=isinstance(node, exp.Column),
+            needs_alias=not node.alias and parts[-1].name.lower() in used,
+        )
+
+
+def _names_a_cte(table: exp.Expr) -> bool:
+    child, name = table, table.name.lower()
+    while parent := child.parent:
+        clause = parent.args.get("with_")
+        visible = clause.expressions if clause and clause is not child else []
+        if isinstance(parent, exp.With):
+            visible = parent.expressions if parent.recursive else parent.expressions[: child.index]
+        if any(cte.alias.lower() == name for cte in visible):
+            return True
+        child = parent
+    return False

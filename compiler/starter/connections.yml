@@ -1,0 +1,6 @@
+raw:
+  connector: localfiles
+  root: data
+
+warehouse:
+  connector: duckdb

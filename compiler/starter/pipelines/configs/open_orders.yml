@@ -1,0 +1,8 @@
+pipeline: open_orders
+checks:
+  - not_null: [id, status]
+  - unique: [id]
+  - accepted_values: { column: status, values: [pending, shipped] }
+  - custom_sql:
+      name: no_negative_amounts
+      sql: SELECT * FROM staging.open_orders WHERE amount < 0
