@@ -35,6 +35,7 @@ class Options(TypedDict, total=False):
 @dataclass(frozen=True)
 class Compiled:
     files: Mapping[str, str]  # by path under the output folder, such as `duckdb/run.sql`
+    statements: Mapping[str, tuple[str, ...]]  # each script again, for a driver to execute one by one
     default_folder: Path
     warnings: tuple[Fault, ...]
 
@@ -99,14 +100,18 @@ def compile(path: StrPath = ".", *, dialects: str | Sequence[str] = (), **option
     compilation = _Compilation(path, options)
     prepared = compilation.prepare_all(dialects)
     compilation.faults.raise_errors()
-    files = {}
+    files, statements = {}, {}
     for dialect, (emitter, plans) in prepared.items():
-        files |= {f"{dialect}/{plan.script}.sql": emitter.script(plan).text for plan in plans}
+        for plan in plans:
+            script, name = emitter.script(plan), f"{dialect}/{plan.script}.sql"
+            files[name], statements[name] = script.text, tuple(statement.sql for statement in script.statements)
         files[f"{dialect}/manifest.json"] = manifest(plans[0], dialect)
-    return Compiled(files, compilation.project.root / "out", compilation.faults.in_file_order())
+    return Compiled(files, statements, compilation.project.root / "out", compilation.faults.in_file_order())
 
 
-def validate(path: StrPath = ".", *, dialects: str | Sequence[str] = (), **options: Unpack[Options]) -> tuple[Fault, ...]:
+def validate(
+    path: StrPath = ".", *, dialects: str | Sequence[str] = (), **options: Unpack[Options]
+) -> tuple[Fault, ...]:
     """Every error and warning that `compile` would find."""
     try:
         compilation = _Compilation(path, options)

@@ -1,6 +1,9 @@
 """Where the schemas and dialects are, in a checkout and in a wheel."""
 
 from pathlib import Path
+from typing import Any
+
+import yaml
 
 _PACKAGE = Path(__file__).parent
 # A wheel nests both folders in the package; a checkout keeps them beside it.
@@ -9,6 +12,13 @@ _HOME = _PACKAGE if (_PACKAGE / "schemas").is_dir() else _PACKAGE.parent
 SCHEMAS = _HOME / "schemas"
 DIALECTS = _HOME / "dialects"
 STARTER = _PACKAGE / "starter"
+
+YAML_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+def load_yaml(path: Path) -> Any:
+    """For our own files. Users' go through `read`."""
+    return yaml.load(path.read_bytes(), YAML_LOADER)
 
 
 def dialect_names() -> list[str]:

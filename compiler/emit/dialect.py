@@ -4,11 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-import yaml
-
 from ..faults import UsageError, did_you_mean
 from ..names import Name, Table
-from ..resources import DIALECTS, dialect_names
+from ..resources import DIALECTS, dialect_names, load_yaml
 
 # Clients, and settings such as standard_conforming_strings, change what these mean between quotes.
 _FRAGILE = re.compile(r"([\x00-\x1f\\])")
@@ -55,5 +53,4 @@ class Dialect:
 def load_dialect(name: str) -> Dialect:
     if name not in dialect_names():
         raise UsageError(f"unknown dialect '{name}'. {did_you_mean(name, dialect_names())}")
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    return Dialect(name, **yaml.load((DIALECTS / name / "dialect.yml").read_bytes(), loader))
+    return Dialect(name, **load_yaml(DIALECTS / name / "dialect.yml"))

@@ -108,5 +108,7 @@ class Fragments:
             if dataset := self._staging.resolve(reference.table, checked):
                 own_name = query.text[reference.name_start : reference.end]
                 alias = f" AS {own_name}" if reference.needs_alias else ""
-                edits.append(Edit(reference.start, reference.end, own_name if reference.in_column else scratch(dataset) + alias))
+                edits.append(
+                    Edit(reference.start, reference.end, own_name if reference.in_column else scratch(dataset) + alias)
+                )
         return ("\n" + apply_edits(query.text, edits).strip()).replace("\n", _USER_NEWLINE)

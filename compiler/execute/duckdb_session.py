@@ -7,6 +7,7 @@ from typing import Any
 import duckdb
 
 from ..faults import UnreachableError
+from ..model import File
 from ..names import Table
 from ..plan.nodes import Plan
 from .session import StatementError
@@ -49,7 +50,7 @@ class DuckDbSession:
         self._connection.close()
 
 
-def _not_written(plan: Plan) -> set[object]:
+def _not_written(plan: Plan) -> set[Table | File]:
     return set(plan.reads) - {write.target for write in plan.writes}
 
 
@@ -68,4 +69,6 @@ def _literal(path: Path) -> str:
 
 def _one_line(error: Exception) -> str:
     """The message without the excerpt of SQL or the list of options that follows it."""
-    return " ".join(re.split(r"\n\s*(?:LINE \d+:|Possible (?:fixes|[Ss]olution)|The search space)", str(error))[0].split())[:600]
+    return " ".join(
+        re.split(r"\n\s*(?:LINE \d+:|Possible (?:fixes|[Ss]olution)|The search space)", str(error))[0].split()
+    )[:600]

@@ -119,7 +119,9 @@ class Staging:
         found: list[Dataset] = []
         for dataset in datasets:
             if dataset.storage == "inline":
-                found += self.with_inlined([d for d in self.read_by(dataset.query) if not (d.query and d.storage == "inline")])
+                found += self.with_inlined(
+                    [d for d in self.read_by(dataset.query) if not (d.query and d.storage == "inline")]
+                )
             found.append(dataset)
         return list(dict.fromkeys(found))
 

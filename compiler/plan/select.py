@@ -36,7 +36,9 @@ class Selector:
         labelled = list(self._labels(method))
         # Taking each piece at its first occurrence keeps a pattern with many stars from backtracking.
         first, *rest = map(re.escape, [pattern] if method == "tag" else pattern.split("*"))
-        wanted = re.compile(first + "".join(f"(?>.*?{piece})" for piece in rest[:-1]) + "".join(f".*{p}" for p in rest[-1:]))
+        wanted = re.compile(
+            first + "".join(f"(?>.*?{piece})" for piece in rest[:-1]) + "".join(f".*{p}" for p in rest[-1:])
+        )
         matched = {vertex for label, vertex in labelled if wanted.fullmatch(label)}
         if not matched:
             hint = did_you_mean(pattern, (label for label, _ in labelled), "'sqlassay ls' lists the nodes.")

@@ -45,7 +45,9 @@ def read_project(path: Path, overrides: Mapping[str, object], gate_all: bool, fa
     datasets += read_jobs(files, found.jobs, runtime, settings, faults)
     if not datasets and not faults.has_errors:
         hints = "".join(f"\n{fault} {fault.suggestion}" for fault in faults.in_file_order())
-        raise UsageError(f"{path} has no checks/, pipelines/ or Fabricks jobs. 'sqlassay init' starts a project.{hints}")
+        raise UsageError(
+            f"{path} has no checks/, pipelines/ or Fabricks jobs. 'sqlassay init' starts a project.{hints}"
+        )
     _refuse_misspelt_overrides(overrides, settings.vars)
     timezone = settings.timezone or (runtime and runtime.timezone) or "UTC"
     return Project(files.root, tuple(datasets), settings.targets, settings.check_samples, timezone)
@@ -82,7 +84,9 @@ def _take_inventory(files: ProjectFiles, faults: Faults) -> _Inventory:
             raise UsageError(f"{path} is a pipeline's sidecar. Name the project's folder, and --select the pipeline.")
         elif is_ours:
             found.tables.append(document)
-        elif any("checks" in entry.keys and {"table", "file", "pipeline"} & set(entry.keys) for entry in document.each()):
+        elif any(
+            "checks" in entry.keys and {"table", "file", "pipeline"} & set(entry.keys) for entry in document.each()
+        ):
             suggestion = "Move it under checks/ (or pipelines/configs/), or name it on the command line."
             faults.warn(Code.UNUSED, document.place, "these checks are not read", suggestion)
     return found

@@ -52,7 +52,9 @@ class Connections:
             # Connectors take any key, so the schema cannot catch this one.
             for key in get_close_matches("entities", [key for key in connection.keys if key != "entities"], cutoff=0.7):
                 if connection.fields[key].fields and connection.fields[key].usable:
-                    faults.error(Code.SHAPE, connection.keys[key].place, f"unknown key '{key}'", "Did you mean 'entities'?")
+                    faults.error(
+                        Code.SHAPE, connection.keys[key].place, f"unknown key '{key}'", "Did you mean 'entities'?"
+                    )
 
     @property
     def sources(self) -> list[Dataset]:
@@ -125,7 +127,9 @@ class Connections:
         self._used.add(name.lower())
         if connection_name.text not in self._root.fields and name.lower() not in self._tables and not self._unreadable:
             suggestion = did_you_mean(connection_name.text, self._root.fields, "Declare it in connections.yml.")
-            raise refusal(Code.REFERENCE, connection_name.place, f"unknown connection '{connection_name.text}'", suggestion)
+            raise refusal(
+                Code.REFERENCE, connection_name.place, f"unknown connection '{connection_name.text}'", suggestion
+            )
         if not re.fullmatch(r"[^.\s]+(\.[^.\s]+){0,2}|.*\"", entity.text):
             message = f"{entity.text!r} is not an entity's name"
             raise refusal(Code.REFERENCE, entity.place, message, "Write it as name or schema.name, without spaces.")
@@ -138,7 +142,9 @@ class Connections:
             message = f"'{name}' has {side} options both here and at {declared.place}"
             raise refusal(Code.OPTIONS_TWICE, call.place, message, "Keep them in one place.")
         is_known = connection.text_of("connector") in (None, "localfiles", *_DATABASES)
-        validate(call.options, f"connections.schema.json#/definitions/{'' if is_known else 'remote_'}{side}", self._faults)
+        validate(
+            call.options, f"connections.schema.json#/definitions/{'' if is_known else 'remote_'}{side}", self._faults
+        )
         return connection, name, declared or call.options
 
     def _unimplemented(self, options: Node, side: Side) -> Faults:

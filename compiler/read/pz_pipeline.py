@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ..faults import Code, Faults, Place, SourceFile, did_you_mean, refusal
 from ..model import Write
@@ -64,7 +65,7 @@ def _sink_prefix(file: SourceFile, sinks: list[Call]) -> Edit:
     opening = _INSERT.fullmatch(file.text, 0, sinks[0].start)
     if not opening:
         raise refusal(Code.SINK_CALL, sinks[0].place, "sink() is not where it belongs", _SINK_FORM)
-    for previous, call in zip(sinks, sinks[1:], strict=False):
+    for previous, call in pairwise(sinks):
         if not opening[2] or file.text[previous.end : call.start].strip() != ",":
             raise refusal(Code.SINK_CALL, call.place, "sink() is not where it belongs", _SINK_FORM)
     closing = re.compile(r"\s*\]\s*" if opening[2] else r"\s*").match(file.text, sinks[-1].end)

@@ -11,11 +11,11 @@ from typing import Any
 import yaml
 
 from ..faults import Code, Faults, Place, ProjectError, SourceFile, refusal
+from ..resources import YAML_LOADER
 
 MAX_DEPTH = 100
 MAX_VALUES = 1_000_000
 
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _WORDS: dict[str, bool | None] = {
     **dict.fromkeys(["true", "True", "TRUE"], True),
     **dict.fromkeys(["false", "False", "FALSE"], False),
@@ -150,21 +150,21 @@ class _Builder:
         self.root: Node | None = None
 
     def build(self) -> Node:
-        for event in yaml.parse(self.file.text, Loader=_LOADER):
-            kind = type(event)
-            if kind is yaml.ScalarEvent:
+        for event in yaml.parse(self.file.text, Loader=YAML_LOADER):
+            if isinstance(event, yaml.ScalarEvent):
                 node = self._start(event, _typed(event.value) if event.implicit[0] else event.value, event.value)
                 if "\0" in event.value:
                     raise refusal(Code.SHAPE, node.place, "this text holds a NUL character", "Remove it.")
                 self._finish(node, event.anchor)
-            elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
-                self.open.append(_Open(self._start(event, {} if kind is yaml.MappingStartEvent else []), event.anchor))
+            elif isinstance(event, yaml.CollectionStartEvent):
+                node = self._start(event, {} if isinstance(event, yaml.MappingStartEvent) else [])
+                self.open.append(_Open(node, event.anchor))
                 if len(self.open) > MAX_DEPTH:
                     message = f"the YAML nests more than {MAX_DEPTH} deep"
-                    raise refusal(Code.FILE, self.open[-1].node.place, message, "Flatten it.")
-            elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
+                    raise refusal(Code.FILE, node.place, message, "Flatten it.")
+            elif isinstance(event, yaml.CollectionEndEvent):
                 self._close(self.open.pop())
-            elif kind is yaml.AliasEvent:
+            elif isinstance(event, yaml.AliasEvent):
                 if event.anchor not in self.anchors:
                     suggestion = "Define the anchor (&name) above, or quote text that starts with '*'."
                     raise refusal(Code.SHAPE, self._start(event, None).place, "this alias has no anchor", suggestion)

@@ -58,8 +58,12 @@ def _label(node: NodeResult, terminal: Terminal) -> str:
 
 def _brief(node: NodeResult, terminal: Terminal) -> str:
     name = printable(node.name)
-    text = shorten(f"{name}  {printable(node.message or '')}".rstrip(), terminal.width and terminal.width - len(_INDENT))
-    return _label(node, terminal) + text[: len(name)] + terminal.paint(text[len(name) :], "dim") * (len(text) > len(name))
+    text = shorten(
+        f"{name}  {printable(node.message or '')}".rstrip(), terminal.width and terminal.width - len(_INDENT)
+    )
+    return (
+        _label(node, terminal) + text[: len(name)] + terminal.paint(text[len(name) :], "dim") * (len(text) > len(name))
+    )
 
 
 def _detail(node: NodeResult, terminal: Terminal, sample_rows: int) -> list[str]:

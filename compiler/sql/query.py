@@ -9,7 +9,7 @@ from functools import cache, cached_property
 from sqlglot import exp
 from sqlglot.dialects.dialect import Dialect
 from sqlglot.errors import ParseError, TokenError
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from ..faults import Code, Place, ProjectError, refusal
 from ..names import Name, Table
@@ -17,6 +17,9 @@ from .text import SqlText
 
 # sqlglot logs what it cannot parse; we turn each case into a fault.
 logging.getLogger("sqlglot").addHandler(logging.NullHandler())
+
+# sqlglot trips over some malformed SQL before it can report it.
+SQLGLOT_SLIPS = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError)
 
 _QUERIES = (exp.Query, exp.Values, exp.Pivot)
 _WRITES = (exp.DML, exp.DDL, exp.Into, exp.Lock, exp.Command, exp.Drop, exp.Alter, exp.TruncateTable)
@@ -126,9 +129,8 @@ def parse_query(sql: SqlText, dialect: str) -> Query:
             raise refusal(Code.SQL, sql.place(tokens[index + 1].start), "a second statement starts here", _ONE_QUERY)
 
     tree = _parse(sql, tokens, dialect)
-    first = sql.place
     if not isinstance(tree, _QUERIES):
-        raise refusal(Code.SQL, first(tokens[0].start), f"'{tokens[0].text}' does not start a query", _ONE_QUERY)
+        raise refusal(Code.SQL, sql.place(tokens[0].start), f"'{tokens[0].text}' does not start a query", _ONE_QUERY)
     nodes = list(tree.walk())
     query = Query(sql.text[: tokens[-1].end + 1], dialect, sql, tree, tuple(_references(nodes)))
     for node in nodes:
@@ -146,8 +148,7 @@ def _parse(sql: SqlText, tokens: list[Token], dialect: str) -> exp.Expr | None:
     except RecursionError:
         message = "this SQL nests too deeply to parse"
         raise refusal(Code.SQL, sql.place(tokens[0].start), message, "Split it into CTEs.") from None
-    except (AttributeError, IndexError, KeyError, TypeError, ValueError):
-        # sqlglot trips over some malformed function calls before it can report them.
+    except SQLGLOT_SLIPS:
         raise _syntax_error(sql, tokens, dialect, ParseError("")) from None
 
 

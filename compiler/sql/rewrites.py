@@ -1,7 +1,61 @@
-"""Differences in meaning between dialects that sqlglot translates over in silence."""
+"""Small changes to a syntax tree that keep its meaning in a dialect with other traits."""
+
+import re
+from collections.abc import Set
 
 from sqlglot import exp
 
+from .vocabulary import Vocabulary
 
-def keep_meaning(tree: exp.Expr, source: str, target: str) -> exp.Expr:
-    return tree
+
+def adapt(node: exp.Expr, source: Set[str], target: Vocabulary) -> None:
+    """Change one node in place. `source` holds the traits of the dialect that it is written in."""
+    lost = source - target.traits
+    gained = target.traits - source
+    match node:
+        case exp.Identifier() if not node.quoted and node.name.lower() in target.reserved_words:
+            # Unquoted, a column named `user` would turn into the session's user.
+            node.set("this", node.name.lower())
+            node.set("quoted", True)
+        case exp.Like() | exp.ILike() if "backslash_escapes_like" in lost | gained:
+            _state_escape(node, "\\" if "backslash_escapes_like" in source else "")
+        case exp.RegexpLike() | exp.RegexpReplace() | exp.RegexpExtract() | exp.RegexpSplit():
+            _respell_regex(node, lost, gained)
+        case exp.Select() if "no_group_by_all" in gained and node.args.get("group"):
+            _list_groups(node, node.args["group"])
+        case exp.Subquery() if "subqueries_need_aliases" in gained and not node.alias:
+            if isinstance(node.parent, exp.From | exp.Join) and isinstance(node.this, exp.Query):
+                node.set(
+                    "alias",
+                    exp.TableAlias(this=exp.to_identifier(f"subquery_{node.parent.index or 0}_{node.parent.key}")),
+                )
+
+
+def _state_escape(like: exp.Expr, escape: str) -> None:
+    pattern = like.expression
+    if not isinstance(like.parent, exp.Escape) and (not pattern.is_string or "\\" in pattern.name):
+        stated = exp.Escape(expression=exp.Literal.string(escape))
+        like.replace(stated)
+        stated.set("this", like)
+
+
+def _respell_regex(call: exp.Expr, lost: Set[str], gained: Set[str]) -> None:
+    pattern, replacement = call.args.get("expression"), call.args.get("replacement")
+    if pattern and pattern.is_string and "word_boundary_is_y" in lost | gained:
+        spelling = {"b": "y", "B": "Y"} if "word_boundary_is_y" in gained else {"y": "b", "Y": "B"}
+        pattern.set("this", re.sub(r"\\(.)", lambda found: "\\" + spelling.get(found[1], found[1]), pattern.name))
+    if replacement and replacement.is_string and "dollar_backreferences" in lost:
+        replacement.set("this", re.sub(r"\$(\d)|\\(.)", _backreference, replacement.name))
+
+
+def _backreference(found: re.Match[str]) -> str:
+    return f"\\{found[1]}" if found[1] else found[2].replace("\\", "\\\\")
+
+
+def _list_groups(select: exp.Select, group: exp.Group) -> None:
+    """GROUP BY ALL, as the positions of the items that read a column outside any aggregate."""
+    if not group.args.get("all") or group.expressions or select.is_star:
+        return
+    items = enumerate(select.selects, 1)
+    positions = [index for index, item in items if item.find(exp.Column) and not item.find(exp.AggFunc, exp.Window)]
+    select.set("group", exp.Group(expressions=list(map(exp.Literal.number, positions))) if positions else None)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sqlglot import exp
-from sqlglot.tokens import Token, TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from ..faults import Code, ProjectError, refusal
 from .query import Query, parse_query, tokenize

@@ -1,7 +1,43 @@
-# What a query that is translated into this dialect may use. Read only when there is one to translate.
+# What translation knows of this dialect. Read only when a query is translated from or into it.
 
-# sqlglot's expression classes that it would translate into something with another meaning, and why.
-inexpressible: {}
+# Where dialects differ in meaning. compiler/sql/idioms.py and rewrites.py look for these.
+traits: substring_from_end whole_seconds subscripts_from_end
+
+# How to write an idiom of another dialect, or one of sqlglot's functions; null where it cannot be written.
+# `_name` stands for a part of it, and `<...>` is left out where that part is absent.
+idioms:
+  truncating_cast: >
+    CASE WHEN typeof(_this) IN ('DOUBLE', 'FLOAT') THEN CAST(trunc(TRY_CAST(_this AS DOUBLE)) AS _to)
+    WHEN starts_with(typeof(_this), 'DECIMAL') THEN CAST(trunc(TRY_CAST(_this AS DECIMAL(38, 18))) AS _to)
+    ELSE CAST(_this AS _to) END
+  truncating_try_cast: >
+    CASE WHEN typeof(_this) IN ('DOUBLE', 'FLOAT') THEN TRY_CAST(trunc(TRY_CAST(_this AS DOUBLE)) AS _to)
+    WHEN starts_with(typeof(_this), 'DECIMAL') THEN TRY_CAST(trunc(TRY_CAST(_this AS DECIMAL(38, 18))) AS _to)
+    WHEN typeof(_this) != 'VARCHAR' OR regexp_matches(CAST(_this AS VARCHAR), '^ *[-+]?[0-9]+ *$')
+    THEN TRY_CAST(_this AS _to) END
+  whole_decimal: CAST(_this AS DECIMAL(10, 0))
+  unbounded_decimal: null
+  substring_clipped: substring(_this, CASE WHEN 1 > _start THEN 1 ELSE _start END<, greatest(least(_start, 1) - 1, -_length) + _length>)
+  fractional_seconds: (extract(microsecond FROM _expression) / 1000000)
+  dates_between: (CAST(_this AS DATE) - CAST(_expression AS DATE))
+  whole_units_between: >
+    CAST(trunc((epoch(CAST(_this AS TIMESTAMP)) - epoch(CAST(_expression AS TIMESTAMP))) / _seconds) AS BIGINT)
+  whole_months_between: null
+  whole_calendar_units_between: null
+  integer_division: (_this // _expression)
+  array_series_either_way: generate_series(_start, _end, CASE WHEN _start > _end THEN -1 ELSE 1 END)
+  cutting_cast: null
+  postgres.regexp_matches: null
+  computed_subscript: null
+  subscript_before_the_start: null
+  continuous_percentile: quantile_cont(_this, _quantile)
+  isnull: (_arg1 IS NULL)
+  isnotnull: (_arg1 IS NOT NULL)
+  pmod: ((_arg1 % _arg2 + _arg2) % _arg2)
+  spark.weekday: (isodow(_arg1) - 1)
+  spark.hash: null
+  spark.range: null
+  spark.user: null
 
 # Words that must be quoted to be names.
 reserved_words: >
@@ -50,8 +86,8 @@ functions: >
   datesub datetrunc day dayname dayofmonth dayofweek dayofyear days_in_month decade decimal_average decimal_division
   decode degrees dense_rank deregister_external_resource destroy_external_resource disable_logging disable_profiling
   divide editdist3 element_at enable_logging enable_profiling encode ends_with entropy enum_code enum_first
-  enum_last enum_range enum_range_boundary epoch epoch_ms epoch_ns epoch_us equi_width_bins era error even exp
-  extract factorial favg fdiv fill filter finalize first first_value flatten floor fmod force_checkpoint format
+  enum_last enum_range enum_range_boundary epoch epoch_ms epoch_ns epoch_us equi_width_bins era error even
+  exp extract factorial favg fdiv fill filter finalize first first_value flatten floor fmod force_checkpoint format
   format_bytes format_pg_type format_type formatreadabledecimalsize formatreadablesize from_base64 from_binary
   from_hex from_json from_json_strict fsum gamma gcd gen_random_uuid generate_series generate_subscripts geomean
   geometric_mean get_bit get_block_size get_current_time get_current_timestamp get_type getvariable glob grade_up

@@ -1,0 +1,95 @@
+"""The loads that the suite breaks. Each reads the table `origin` and writes one target."""
+
+from dataclasses import dataclass, field
+
+from harness.lab import job, sink_project
+
+OLD = [(1, "old"), (2, "old")]
+# As many rows as OLD, so that a count cannot pass for a write.
+GOOD = [(1, "new"), (3, "new")]
+RIVAL = [(4, "rival"), (5, "rival")]
+BAD = [(1, "bad"), (3, "new")]  # a check refuses it
+ILLEGAL = [(1, "new"), (-3, "new")]  # every check passes, and the target's constraint refuses it
+
+_NOT_BAD = "accepted_values: { column: note, values: [new, rival] }"
+# Through a view, and with a limit that two appends break only together.
+_CONTRACT = """select 'fail' as __action, 'no' as __message from seen
+having count(*) > 5 or count(case when note = 'bad' then 1 end) > 0"""
+
+
+@dataclass(frozen=True)
+class Scenario:
+    name: str
+    strategy: str
+    files: dict = field(repr=False)
+    write: str = "gold.shop_t"
+    key: str = "id"
+    most_rows: int = 99
+    script: str = "run"
+    needs_files: bool = False
+    # A view is "loaded" by being redefined, so its rows come from `origin` only if the write went through.
+    is_view: bool = False
+
+    def loaded(self, rows, new):
+        """The target's rows after a load of `new` that is allowed to land."""
+        if self.script == "test":
+            return rows
+        kept = {"replace": [], "append": rows, "merge": [row for row in rows if row[0] not in dict(new)]}
+        result = sorted(kept[self.strategy] + new)
+        return result if len(result) <= self.most_rows else rows
+
+
+def _sink(strategy):
+    files = sink_project(strategy, checks=_NOT_BAD, target="gold.shop_t") | {"sqlassay.yml": "gate: true"}
+    return Scenario(f"gated {strategy} sink", strategy, files, write="db.gold.shop_t")
+
+
+def _contract_job(mode, strategy, key="id", script="run"):
+    files = {
+        "jobs.yml": job(mode=mode, checks="post_run: true"),
+        "t.sql": f"select id as {key}, note from origin",
+        "t.post_run.sql": _CONTRACT,
+    }
+    name = f"{'test of ' if script == 'test' else ''}{mode} job with a post-run contract"
+    return Scenario(name, strategy, files, key=key, most_rows=5, script=script)
+
+
+SCENARIOS = [
+    _sink("replace"),
+    _sink("append"),
+    _sink("merge"),
+    _contract_job("complete", "replace"),
+    _contract_job("append", "append"),
+    _contract_job("update", "merge", key="__key"),
+    _contract_job("complete", "replace", script="test"),
+    Scenario(
+        "complete job with a duplicate check",
+        "replace",
+        {
+            "jobs.yml": job(),
+            "t.sql": "select case when note = 'bad' then 3 else id end as __key, note from origin",
+        },
+        key="__key",
+    ),
+    Scenario(
+        "memory job",
+        "replace",
+        {"jobs.yml": job(mode="memory", extra=f"checks: [{_NOT_BAD}]"), "t.sql": "select id, note from origin"},
+        is_view=True,
+    ),
+    Scenario(
+        "gated file sink",
+        "replace",
+        {
+            "sqlassay.yml": "gate: true",
+            "connections.yml": "lake: { connector: localfiles }",
+            "pipelines/p.sql": "INSERT INTO {{ sink('lake', 't', strategy: 'replace', format: 'csv') }} FROM origin",
+            "pipelines/configs/p.yml": f"{{ pipeline: p, checks: [{_NOT_BAD}] }}",
+        },
+        write="lake.t",
+        needs_files=True,
+    ),
+]
+
+# What the suite must catch.
+NAIVE_LOAD = ("BEGIN", "DELETE FROM gold.shop_t", "INSERT INTO gold.shop_t SELECT * FROM origin", "COMMIT")

@@ -1,0 +1,119 @@
+"""A project beside a database, run the way a user would."""
+
+import csv
+import io
+import json
+import textwrap
+from dataclasses import dataclass
+
+import sqlassay
+
+
+def write_files(folder, files):
+    for name, text in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).encode())
+    return folder
+
+
+@dataclass
+class Row:
+    status: str
+    failures: int | None
+    message: str | None
+    sample: list | None
+
+
+@dataclass
+class Outcome:
+    ok: bool
+    nodes: dict[str, Row]
+
+    def __getitem__(self, name):
+        return self.nodes[name]
+
+    @property
+    def statuses(self):
+        return {name: row.status for name, row in self.nodes.items()}
+
+    @property
+    def verdicts(self):
+        """Each check's failures, or its status where it did not get to count."""
+        checks = {name: row for name, row in self.nodes.items() if name.startswith("check_")}
+        return {name: row.failures if row.status in ("pass", "fail") else row.status for name, row in checks.items()}
+
+
+def parse_report(output):
+    """The last report in a stock client's CSV output."""
+    nodes = {}
+    for cells in csv.reader(io.StringIO(output)):
+        if cells == ["node", "status", "failures", "message", "sample"]:
+            nodes = {}
+        elif len(cells) == 5:
+            name, status, failures, message, sample = cells
+            nodes[name] = Row(
+                status, int(failures) if failures else None, message or None, json.loads(sample or "null")
+            )
+    return nodes
+
+
+class Lab:
+    def __init__(self, folder, database, through_client):
+        self.folder, self.database, self.through_client = folder, database, through_client
+        self.dialect = database.dialect
+
+    def given(self, files, sql=""):
+        write_files(self.folder, files)
+        if sql:
+            self.database.execute(sql)
+        return self
+
+    def checks(self, *checks, table="t", sql=""):
+        """Declare checks on one table."""
+        listed = "".join(f"  - {check}\n" for check in checks)
+        return self.given({"checks/t.yml": f"table: {table}\nchecks:\n{listed}"}, sql)
+
+    def rows(self, query):
+        return self.database.rows(query)
+
+    def column(self, query):
+        return [value for (value,) in self.rows(query)]
+
+    def script(self, name="run", **options):
+        return sqlassay.compile(self.folder, dialects=self.dialect, **options).files[f"{self.dialect}/{name}.sql"]
+
+    def run(self, name="run", **options):
+        if not self.through_client:
+            report = getattr(sqlassay, name)(self.folder, db=self.database.url, **options)
+            return Outcome(report.ok, {n.name: Row(n.status, n.failures, n.message, n.sample) for n in report.nodes})
+        # DuckDB has a report after an error only if its client goes on.
+        on_error = "continue" if self.dialect == "duckdb" else "stop"
+        done = self.database.run_client(self.script(name, **options), self.folder, on_error)
+        outcome = Outcome(done.returncode == 0, parse_report(done.stdout))
+        assert outcome.nodes, done.stderr
+        if "error" not in outcome.statuses.values():
+            errors = [line for line in done.stderr.splitlines() if "Error:" in line or "ERROR:" in line]
+            assert all("sqlassay: " in line for line in errors) and len(errors) == (not outcome.ok), done.stderr
+        return outcome
+
+    def test(self, **options):
+        return self.run("test", **options)
+
+
+def job(item="t", mode="complete", checks="", options="", extra=""):
+    """One line of a Fabricks jobs file, for the table gold.shop_<item>."""
+    return (
+        f"- job: {{ step: gold, topic: shop, item: {item}, options: {{ mode: {mode}, {options} }}, "
+        f"check_options: {{ {checks} }}, {extra} }}\n"
+    )
+
+
+def sink_project(strategy, query="SELECT * FROM origin", checks="", target="target", keys="['id']"):
+    """A pipeline `p` with one table sink."""
+    options = f"strategy: '{strategy}'" + (f", keys: {keys}" if strategy == "merge" else "")
+    return {
+        "connections.yml": "db: { connector: postgres }",
+        "pipelines/p.sql": f"INSERT INTO {{{{ sink('db', '{target}', {options}) }}}}\n{query}",
+        "pipelines/configs/p.yml": f"{{ pipeline: p, checks: [{checks}] }}",
+    }

@@ -1,0 +1,124 @@
+"""Local files as checked tables, sources and sinks. DuckDB only."""
+
+import pytest
+
+import sqlassay
+
+LAKE = {
+    "connections.yml": "{ raw: { connector: localfiles, root: data }, lake: { connector: localfiles, root: lake } }"
+}
+CHECKS = """
+checks:
+  - accepted_values: { column: code, values: [no, 007] }
+  - accepted_values: { column: size, values: [1, 2] }
+  - freshness: { column: seen, max_age: 1d }
+  - row_count: { min: 3, max: 3 }
+  - not_null: [size]
+  - custom_sql: { name: named, sql: SELECT code FROM orders WHERE size = 'x' UNION ALL SELECT code FROM staging.orders WHERE false }
+"""
+CSV = "code,size,seen\nno,1.0,2999-01-01\n007,x,2001-01-01\nno,,2001-01-01\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CSV,
+        "\ufeff" + CSV.replace("\n", "\r\n"),
+        CSV.replace(",", ";"),
+        CSV.replace("\n0", "\n\n0") + "\n",
+        CSV.upper().replace("NO", "no").replace("X", "x"),
+    ],
+)
+def test_a_csv_stays_as_written_however_it_was_saved(duck, content):
+    found = duck.given({"checks/f.yml": "file: data/orders.csv" + CHECKS, "data/orders.csv": content.encode()}).run()
+    assert list(found.verdicts.values()) == [0, 1, 0, 0, 1, 1]
+    assert next(iter(found.nodes)) == "check_orders_accepted_values_code"
+
+
+def test_no_row_of_a_ragged_csv_is_skipped_in_silence(duck):
+    files = {
+        "checks/f.yml": "{ file: a.csv, checks: [not_null: [v]] }",
+        "a.csv": "id,v\n1,\n#2,\nid,v,w\n3,c,x\n4,d,y\n",
+    }
+    assert duck.given(files).run().verdicts == {"check_a_not_null_v": "error"}
+
+
+def test_types_convert_a_column_or_break_the_file(duck):
+    files = {"checks/f.yml": "{ file: a.csv, types: { ID: int }, checks: [unique: [id]] }", "a.csv": "id\n7\n007\n"}
+    assert duck.given(files).run().verdicts == {"check_a_unique_id": 1}
+    assert duck.given({"a.csv": "id\n7\nx\n"}).run().verdicts == {"check_a_unique_id": "error"}
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "json", "csv"])
+def test_each_format_and_a_missing_file(duck, suffix):
+    own = "custom_sql: { name: own, sql: SELECT * FROM a }"
+    duck.given({"checks/f.yml": f"{{ file: a.{suffix}, checks: [unique: [id], {own}] }}"})
+    assert duck.run().verdicts == {"check_a_unique_id": "error", "check_a_own": "error"}
+    duck.database.execute(f"COPY (SELECT 1 AS id FROM range(2)) TO '{duck.folder}/a.{suffix}'")
+    assert duck.run().verdicts == {"check_a_unique_id": 1, "check_a_own": 2}
+
+
+def file_sink(duck, options, query="SELECT * FROM {{ source('raw', 'orders') }}"):
+    (duck.folder / "lake/kept").mkdir(parents=True, exist_ok=True)
+    return duck.given(
+        {
+            **LAKE,
+            "pipelines/p.sql": f"INSERT INTO {{{{ sink('lake', 'kept', {options}) }}}} {query}",
+            "pipelines/configs/p.yml": "{ pipeline: p, gate: true, checks: [unique: [id]] }",
+        }
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "name", "content"),
+    [
+        ("format: 'csv'", "kept.csv", "id,v\n1,a\n"),
+        ("format: 'csv', delimiter: '|'", "kept.csv", "id|v\n1|a\n"),
+        ("format: 'tsv'", "kept.tsv", "id\tv\n1\ta\n"),
+        ("format: 'json'", "kept.json", '{"id":1,"v":"a"}\n'),
+        ("format: 'json', layout: 'array'", "kept.json", '[\n\t{"id":1,"v":"a"}\n]\n'),
+    ],
+)
+def test_a_blocked_file_sink_leaves_the_file_alone(duck, options, name, content):
+    file_sink(duck, f"strategy: 'replace', {options}")
+    for rows, status, files in (
+        ("1,a\n1,b", "skipped", {}),
+        ("1,a", "pass", {name: content}),
+        ("2,a\n2,b", "skipped", {name: content}),
+    ):
+        assert duck.given({"data/orders.csv": f"id,v\n{rows}\n"}).run()["lake.kept"].status == status
+        assert {path.name: path.read_text() for path in (duck.folder / "lake/kept").iterdir()} == files
+
+
+@pytest.mark.parametrize(("strategy", "ids"), [("append", [1, 2]), ("replace", [2])])
+def test_parquet_sinks(duck, strategy, ids):
+    for query, ok in (("SELECT 1 AS id", True), ("SELECT 2 AS id", True), ("SELECT 3 AS id FROM range(2)", False)):
+        assert file_sink(duck, f"strategy: '{strategy}'", query).run().ok == ok
+    assert duck.column(f"SELECT id FROM read_parquet('{duck.folder}/lake/kept/*') ORDER BY 1") == ids
+
+
+def test_no_rows_replace_a_file_with_an_empty_one(duck):
+    assert file_sink(duck, "strategy: 'replace', format: 'csv'", "SELECT 1 AS id").run().ok
+    assert file_sink(duck, "strategy: 'replace', format: 'csv'", "SELECT 1 AS id WHERE false").run().ok
+    assert (duck.folder / "lake/kept/kept.csv").read_text() == "id\n"
+
+
+def test_read_columns_select_and_type(duck):
+    source = "{{ source('raw', 'orders', path: 'in/*.csv', columns: { amount: 'decimal', id: 'varchar' }) }}"
+    file_sink(duck, "strategy: 'replace', format: 'csv'", f"SELECT * FROM {source} ORDER BY id")
+    assert duck.given({"data/in/a.csv": "id,x,amount\n007,a,1.23456\n", "data/in/b.csv": "amount,id\n2,008\n"}).run().ok
+    assert (duck.folder / "lake/kept/kept.csv").read_text() == "amount,id\n1.234560000,007\n2.000000000,008\n"
+
+
+def test_a_sink_that_cannot_be_written_errs(duck):
+    file_sink(duck, "strategy: 'replace', path: 'blocked'", "SELECT 1 AS id").given({"lake/blocked": "a file"})
+    assert duck.run()["lake.kept"].status == "error"
+
+
+def test_the_runner_creates_folders_and_works_from_anywhere(project, tmp_path, monkeypatch):
+    sql = "INSERT INTO {{ sink('lake', 'kept', strategy: 'replace', format: 'csv') }} FROM {{ source('raw', 'a') }}"
+    folder = project({**LAKE, "pipelines/p.sql": sql, "data/a.csv": "id\n1\n", "elsewhere/data/a.csv": "id\n2\n"})
+    monkeypatch.chdir(folder / "elsewhere")
+    assert sqlassay.run("..").ok
+    assert (folder / "lake/kept/kept.csv").read_text() == "id\n1\n"
+    assert "--   lake/kept\n" in sqlassay.compile(folder).files["duckdb/run.sql"]

@@ -1,0 +1,97 @@
+"""With samples off, or a column redacted, a report holds no such value."""
+
+import pytest
+
+from harness.lab import job, sink_project
+
+PEOPLE = """CREATE TABLE origin (id int, mail text, seen date);
+INSERT INTO origin VALUES (NULL, 'secret', '2001-02-03'), (NULL, 'secret', '2001-02-03')"""
+CHECKS = """
+  - not_null: [id]
+  - unique: [mail]
+  - accepted_values: { column: mail, values: [x] }
+  - freshness: { column: seen, max_age: 1h }
+  - custom_sql: { name: listed, sql: SELECT * FROM origin }
+  - custom_sql: { name: erring, sql: SELECT * FROM origin WHERE CAST(mail AS int) = 1 }
+"""
+
+
+@pytest.mark.parametrize(
+    "switch", [{"sqlassay.yml": "check_samples: false"}, {"project.yml": "engine: { check_samples: false }"}]
+)
+def test_samples_off(lab, switch):
+    found = lab.given({**switch, "checks/t.yml": "table: origin\nchecks:" + CHECKS}, PEOPLE).run()
+    assert list(found.verdicts.values()) == [2, 1, 2, 1, 2, "error"]
+    assert "secret" not in repr(found) and "2001" not in repr(found)
+
+
+def test_with_samples_on_the_runner_shows_the_engines_error(runner):
+    found = runner.given({"checks/t.yml": "table: origin\nchecks:" + CHECKS}, PEOPLE).run()
+    assert "secret" in found["check_origin_erring"].message
+    assert "2001-02-03" in found["check_origin_freshness_seen"].message
+
+
+@pytest.mark.parametrize("default", [True, False])
+def test_a_check_overrides_the_project(client, default):
+    client.given(
+        {"sqlassay.yml": f"check_samples: {default}", "project.yml": f"engine: {{ check_samples: {not default} }}"}
+    )
+    checks = ("not_null: [id]", f"unique: {{ columns: [id], sample_values: {not default} }}")
+    found = client.checks(*checks, table="origin", sql=PEOPLE).run()
+    assert [bool(row.sample) for row in found.nodes.values()] == [default, not default]
+
+
+def test_errors_of_builds_and_writes_are_reduced_too(lab):
+    files = {
+        **sink_project("append", "SELECT mail FROM origin"),
+        "pipelines/broken.sql": "SELECT CAST(mail AS int) AS n FROM origin",
+        "sqlassay.yml": "check_samples: false",
+    }
+    found = lab.given(files, PEOPLE + "; CREATE TABLE target (mail int)").run()
+    assert found.statuses == {"broken": "error", "p": "pass", "db.target": "error"}
+    assert "secret" not in repr(found)
+
+
+def test_a_contract_shows_only_the_messages_it_spells_out(lab):
+    files = {
+        "sqlassay.yml": "check_samples: false",
+        "jobs.yml": job(checks="pre_run: true"),
+        "t.sql": "select 1 as id",
+        "t.pre_run.sql": """select 'fail' as __action, concat('bad ', mail) as __message from origin
+            union all select mail, 'spelt out' from origin""",
+    }
+    message = lab.given(files, PEOPLE).run()["check_gold_shop_t_pre_run"].message
+    assert "spelt out" in message and "secret" not in message
+
+
+def test_redacted_columns_stay_out_of_samples_downstream(lab):
+    files = {
+        "connections.yml": """
+            db:
+              connector: postgres
+              entities:
+                origin: { read: { columns: { id: int, seen: date, MAIL: { type: varchar, redact: true } } } }
+            """,
+        "pipelines/a.sql": "SELECT * FROM {{ source('db', 'origin') }}",
+        "pipelines/b.sql": "SELECT * FROM {{ ref('a') }}",
+        "pipelines/configs/b.yml": "pipeline: b\ncolumns: [{ name: seen, redact: true }]\nchecks:"
+        + CHECKS.replace("origin", "staging.b")
+        + "  - custom_sql: { name: renamed, sql: SELECT upper(mail) AS contact FROM staging.b }\n"
+        + "  - custom_sql: { name: packed, sql: SELECT b FROM staging.b }\n"
+        + "  - custom_sql: { name: filtered, sql: SELECT id FROM staging.b WHERE mail <> '' }\n",
+        "checks/origin.yml": "{ table: origin, checks: [not_null: [id]] }",
+    }
+    found = lab.given(files, PEOPLE).run()
+    assert found["check_origin_not_null_id"].sample == [{"id": None, "seen": "2001-02-03"}] * 2
+    del found.nodes["check_origin_not_null_id"]
+    assert list(found.verdicts.values()) == [2, 1, 2, 1, 2, "error", 2, 2, 2]
+    assert found["check_b_not_null_id"].sample == found["check_b_filtered"].sample == [{"id": None}] * 2
+    assert "secret" not in repr(found).lower() and "2001" not in repr(found)
+
+
+def test_no_credential_reaches_a_script(client, monkeypatch):
+    monkeypatch.setenv("DB_PASSWORD", "from-the-environment")
+    files = sink_project("replace", checks="unique: [id]")
+    files["connections.yml"] = "db: { connector: postgres, user: '${DB_PASSWORD}', password: in-the-file }"
+    script = client.given(files).script()
+    assert "in-the-file" not in script and "from-the-environment" not in script and "DB_PASSWORD" not in script
