@@ -52,6 +52,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return Exit.PIPE_CLOSED
+    except OSError as error:
+        print(f"sqlassay: {error}", file=sys.stderr)
+        return Exit.BAD_INPUT
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -69,6 +69,17 @@ def test_a_post_run_contract_sees_the_write_through_a_view(lab, mode, total):
     assert (found[CHECK + "post_run"].status, ids(lab)) == ("fail", [9])
 
 
+@pytest.mark.parametrize(("mode", "total"), [("complete", 10), ("append", 15)])
+@pytest.mark.parametrize(("comparison", "status"), [("=", "fail"), ("<>", "pass")])
+def test_a_post_run_contract_sees_the_targets_types_and_defaults(lab, mode, total, comparison, status):
+    table = """CREATE SCHEMA gold; CREATE TABLE gold.shop_t (id int, weight int DEFAULT 5);
+      INSERT INTO gold.shop_t (id) VALUES (9)"""
+    sees = f"""select 'fail' as __action, 'x' as __message from gold.shop_t
+      where shop_t.id > 0 having coalesce(sum(weight), 0) {comparison} {total}"""
+    given(lab, job(mode=mode, checks="post_run: true"), table, t="select '1' as id union select '2'", t__post_run=sees)
+    assert (lab.run()[CHECK + "post_run"].status, 1 in ids(lab)) == (status, status == "pass")
+
+
 @pytest.mark.parametrize(
     ("flags", "verdicts"),
     [

@@ -36,11 +36,10 @@ class Dialect:
         return '"' + self.fold(name).replace('"', '""') + '"'
 
     def literal(self, text: str) -> str:
-        pieces = [
-            f"chr({ord(piece)})" if index % 2 else "'" + piece.replace("'", "''") + "'"
-            for index, piece in enumerate(_FRAGILE.split(text))
-        ]
-        return pieces[0] if len(pieces) == 1 else f"array_to_string(ARRAY[{', '.join(pieces)}], '')"
+        if not _FRAGILE.search(text):
+            return "'" + text.replace("'", "''") + "'"
+        pieces = (f"chr({ord(p)})" if index % 2 else self.literal(p) for index, p in enumerate(_FRAGILE.split(text)))
+        return f"array_to_string(ARRAY[{', '.join(pieces)}], '')"
 
     def table_key(self, table: Table) -> tuple[str, ...]:
         """Equal for two names of one table."""

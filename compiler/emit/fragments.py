@@ -9,7 +9,7 @@ from typing import Any
 
 from ..model import Dataset, File
 from ..names import Name, Table
-from ..plan.nodes import Node, Staging
+from ..plan.nodes import CheckNode, Node, Staging
 from ..sql.query import Query
 from ..sql.text import Edit, apply_edits
 from ..sql.translate import translate
@@ -82,13 +82,15 @@ class Fragments:
             "is_file": lambda rows: isinstance(rows, File),
             "is_absolute": lambda path: bool(posixpath.isabs(path) or re.match(r"[A-Za-z]:/", path)),
             "table_key": dialect.table_key,
-            "has_hidden": self._has_hidden,
+            "names_hidden_column": self._names_hidden_column,
             "sibling": lambda table, name: Table((*table.parts[:-2], Name(name))),
             "inlined": self._inlined,
+            "own_filter": self._own_filter,
             "user_sql": self._user_sql,
         }
 
-    def _has_hidden(self, columns: Iterable[Name]) -> bool:
+    def _names_hidden_column(self, nodes: Iterable[CheckNode]) -> bool:
+        columns = (column for node in nodes for column in getattr(node.check.rule, "columns", ()))
         return any(column.text.lower() in self._dialect.hidden_columns for column in columns)
 
     def _inlined(self, query: Query, checked: Dataset | None) -> list[Dataset]:
@@ -100,15 +102,27 @@ class Fragments:
             self._translated[query] = translate(query, self._dialect.sqlglot)
         return self._translated[query]
 
-    def _user_sql(self, query: Query, checked: Dataset | None) -> str:
-        """The query as written or translated, with staged rows under their scratch names."""
+    def _own_filter(self, query: Query, checked: Dataset) -> str | None:
+        """The condition of a query that only filters the checked rows, so that it can share their scan."""
+        query = self.translated(query)
+        if not query.plain_filter:
+            return None
+        table = query.references[0].table
+        staged = self._staging.resolve(table, checked)
+        is_own = staged is checked if staged else isinstance(checked.rows, Table) and table == checked.rows
+        return query.plain_filter.replace("\n", _USER_NEWLINE) if is_own else None
+
+    def _user_sql(self, query: Query, checked: Dataset | None, stand_in: str | None = None) -> str:
+        """The query as written or translated, with staged rows under their scratch names.
+
+        `stand_in` names a relation to read in place of the checked dataset's.
+        """
         query = self.translated(query)
         edits = []
         for reference in query.references:
             if dataset := self._staging.resolve(reference.table, checked):
                 own_name = query.text[reference.name_start : reference.end]
-                alias = f" AS {own_name}" if reference.needs_alias else ""
-                edits.append(
-                    Edit(reference.start, reference.end, own_name if reference.in_column else scratch(dataset) + alias)
-                )
+                relation = stand_in if stand_in and dataset is checked else scratch(dataset)
+                aliased = f"{relation} AS {own_name}" if reference.needs_alias else relation
+                edits.append(Edit(reference.start, reference.end, own_name if reference.in_column else aliased))
         return ("\n" + apply_edits(query.text, edits).strip()).replace("\n", _USER_NEWLINE)

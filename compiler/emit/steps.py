@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import ClassVar
 
 from ..model import Check, Contract, CustomSql, Dataset, File, MergeKeys, RowCount
+from ..names import Table
 from ..plan.nodes import BuildNode, CheckNode, Node, Plan, WriteNode
 from ..plan.order import strong_components
 
@@ -55,9 +56,17 @@ class Publish:
     after: tuple[CheckNode, ...]  # on the written table
 
     @property
-    def foreseeable(self) -> bool:
-        """Whether the new rows alone tell how the checks on the written table will end."""
+    def only_counts_new_rows(self) -> bool:
+        """Whether the checks on the written table must find what they would find in the new rows."""
         return self.node.write.strategy == "replace" and not any(map(_reads_elsewhere, self.after))
+
+    @property
+    def foreseeable(self) -> bool:
+        """Whether they can be tried on a stand-in for it. Any other table could be a view over the real one."""
+        own = {alias.plain.lower() for alias in self.node.dataset.aliases}
+        read = [rows for node in self.after for rows in node.reads]
+        has_no_other = all(isinstance(rows, Table) and rows.plain.lower() in own for rows in read)
+        return has_no_other and self.node.write.strategy in ("replace", "append")
 
 
 @dataclass(frozen=True)

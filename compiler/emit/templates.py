@@ -1,27 +1,40 @@
 """Load a dialect's macros over the base ones. All of them call each other through `q`."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cache
-from types import CodeType
 from typing import Any
 
-from jinja2 import Environment, StrictUndefined, Template
-from jinja2.runtime import Macro
+from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+from jinja2.runtime import Context, Macro
 
 from ..resources import DIALECTS
 from .fragments import indent
 
-_ENVIRONMENT = Environment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-_ENVIRONMENT.filters["indent"] = indent
-_ENVIRONMENT.filters["macro"] = lambda value, macro: macro(value)  # for map("macro", q.some_macro)
-# Compiling a template is the dearest part of a small run, so those for writes wait until a plan has one.
+# A plan without writes never loads the last.
 _LOAD_ORDER = ("checks", "script", "writes")
 
 
+class _DirectContext(Context):
+    """None of our functions takes the context, so skip the search for it: a quarter of all rendering time."""
+
+    def call(self, function: Any, /, *args: Any, _loop_vars: Any = None, **kwargs: Any) -> Any:
+        return function(*args, **kwargs)
+
+
 @cache
-def _compiled(folder: str, stem: str) -> CodeType | None:
-    path = DIALECTS / folder / f"{stem}.sql.jinja"
-    return _ENVIRONMENT.compile(path.read_text(encoding="utf-8"), path.name, str(path)) if path.is_file() else None
+def _environment() -> Environment:
+    # No template cache: each load gets globals of its own.
+    environment = Environment(
+        loader=FileSystemLoader(DIALECTS), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, cache_size=0
+    )
+    environment.context_class = _DirectContext
+    environment.filters["indent"] = indent
+    environment.filters["macro"] = lambda value, macro: macro(value)  # for map("macro", q.some_macro)
+    # Compiling the templates is a third of a small run. The cache needs a temporary folder, and we do not.
+    with suppress(OSError, RuntimeError):
+        environment.bytecode_cache = FileSystemBytecodeCache(pattern="sqlassay_%s.cache")
+    return environment
 
 
 class Macros:
@@ -30,7 +43,7 @@ class Macros:
         self._pending = list(_LOAD_ORDER)
 
     def __getattr__(self, name: str) -> Callable[..., str]:
-        while self._pending and name not in vars(self) and not name.startswith(("_", "jinja_")):
+        while self._pending and name not in vars(self):
             self._load(self._pending.pop(0))
         if name not in vars(self):
             raise AttributeError(name)
@@ -38,8 +51,8 @@ class Macros:
         return macro
 
     def _load(self, stem: str) -> None:
-        for code in filter(None, (_compiled("base", stem), _compiled(self._dialect, stem))):
-            module = Template.from_code(_ENVIRONMENT, code, dict(self._globals)).module
+        for folder in ("base", self._dialect):
+            module = _environment().get_template(f"{folder}/{stem}.sql.jinja", globals=self._globals).module
             vars(self).update({name: _trimmed(item) for name, item in vars(module).items() if isinstance(item, Macro)})
 
 

@@ -67,6 +67,19 @@ class Query:
     def may_have(self, column: str) -> bool:
         return self.columns is None or any(name.text.lower() == column for name in self.columns)
 
+    @cached_property
+    def plain_filter(self) -> str | None:
+        """The condition, if the query is no more than `SELECT * FROM <table> WHERE <condition>`."""
+        tree = self.tree
+        if {key for key, value in tree.args.items() if value} != {"expressions", "from_", "where"}:
+            return None
+        head = re.match(r"(?is)\s*select\s+\*\s+from\s+", self.text)
+        if not head or [reference.start for reference in self.references] != [head.end()]:
+            return None
+        where = re.compile(r"(?is)\s+where\b(.*)").fullmatch(self.text, self.references[0].end)
+        is_self_contained = not self.references[0].needs_alias and not tree.find(exp.Anonymous, exp.AggFunc)
+        return where[1].strip() if where and is_self_contained else None
+
     @property
     def strings(self) -> list[str]:
         return sorted({literal.this for literal in self.tree.find_all(exp.Literal) if literal.is_string})

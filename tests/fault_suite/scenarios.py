@@ -12,7 +12,7 @@ BAD = [(1, "bad"), (3, "new")]  # a check refuses it
 ILLEGAL = [(1, "new"), (-3, "new")]  # every check passes, and the target's constraint refuses it
 
 _NOT_BAD = "accepted_values: { column: note, values: [new, rival] }"
-# Through a view, and with a limit that two appends break only together.
+# `seen` is a view over the target. The limit is one that two appends break only together.
 _CONTRACT = """select 'fail' as __action, 'no' as __message from seen
 having count(*) > 5 or count(case when note = 'bad' then 1 end) > 0"""
 
@@ -44,13 +44,13 @@ def _sink(strategy):
     return Scenario(f"gated {strategy} sink", strategy, files, write="db.gold.shop_t")
 
 
-def _contract_job(mode, strategy, key="id", script="run"):
+def _contract_job(mode, strategy, key="id", script="run", reads="seen"):
     files = {
         "jobs.yml": job(mode=mode, checks="post_run: true"),
         "t.sql": f"select id as {key}, note from origin",
-        "t.post_run.sql": _CONTRACT,
+        "t.post_run.sql": _CONTRACT.replace("seen", reads),
     }
-    name = f"{'test of ' if script == 'test' else ''}{mode} job with a post-run contract"
+    name = f"{'test of ' if script == 'test' else ''}{mode} job with a post-run contract on {reads}"
     return Scenario(name, strategy, files, key=key, most_rows=5, script=script)
 
 
@@ -60,6 +60,7 @@ SCENARIOS = [
     _sink("merge"),
     _contract_job("complete", "replace"),
     _contract_job("append", "append"),
+    _contract_job("append", "append", reads="gold.shop_t"),
     _contract_job("update", "merge", key="__key"),
     _contract_job("complete", "replace", script="test"),
     Scenario(

@@ -1,0 +1,159 @@
+"""The benchmarks' table, and its checks in the form that each tool takes."""
+
+import json
+from dataclasses import dataclass
+
+CATEGORIES = {
+    "stage": ["placed", "packed", "sent", "arrived"],
+    "outlet": ["site", "phone", "shop"],
+    "money": ["AUD", "CAD", "DKK", "NOK", "SEK"],
+    "region": ["N", "NE", "E", "SE", "S", "SW", "W", "NW"],
+    "plan": ["basic", "plus", "max"],
+    "method": ["debit", "credit", "invoice", "voucher"],
+}
+LIMITS = {"price": (0, 5000), "units": (1, 50), "rebate": (0, 1), "rating": (0, 500)}
+REQUIRED = ["id", "token", "buyer", "item", *CATEGORIES, "price", "units", "rebate", "opened", "touched"]
+
+
+@dataclass(frozen=True)
+class Check:
+    kind: str
+    column: str = ""
+
+    @property
+    def name(self):
+        return f"{self.kind}_{self.column}"
+
+    @property
+    def offending(self):
+        """What is true of an offending row."""
+        if self.kind == "not_null":
+            return f"{self.column} IS NULL"
+        if self.kind == "accepted_values":
+            return f"{self.column} NOT IN ({', '.join(map(repr, CATEGORIES[self.column]))})"
+        if self.kind == "range":
+            return "{} NOT BETWEEN {} AND {}".format(self.column, *LIMITS[self.column])
+        return "touched < opened"
+
+
+ROW_CHECKS = [
+    *(Check("not_null", column) for column in REQUIRED),
+    *(Check("accepted_values", column) for column in CATEGORIES),
+    *(Check("range", column) for column in LIMITS),
+    Check("order", "touched"),
+]
+THIRTY = [
+    *ROW_CHECKS,
+    Check("unique", "id"),
+    Check("unique", "token"),
+    Check("row_count"),
+    Check("freshness", "touched"),
+]
+TEN = [*ROW_CHECKS[:4], *ROW_CHECKS[15:17], Check("range", "price"), THIRTY[-4], *THIRTY[-2:]]
+
+
+def create_table(rows, dirty=False):
+    """`sales`, of 20 columns, in SQL that both engines take. Dirty, each row check fails on 1% of it."""
+
+    def scattered(prime, size):
+        return f"CAST(n * {prime} % 1000003 % {size} AS int)"
+
+    now = "CAST(timezone('UTC', now()) AS timestamp)"
+    good = {
+        "id": "n",
+        "token": "md5(CAST(n AS text))",
+        "buyer": scattered(7919, 900_000),
+        "item": scattered(6133, 40_000),
+        **{
+            column: f"(ARRAY{values})[1 + {scattered(5003 + 14 * index, len(values))}]"
+            for index, (column, values) in enumerate(CATEGORIES.items())
+        },
+        "price": f"CAST({scattered(4099, 500_000)} / 100.0 AS decimal(12, 2))",
+        "units": f"1 + {scattered(3571, 50)}",
+        "rebate": f"CAST({scattered(2741, 100)} AS float8) / 100",
+        "rating": scattered(2311, 500),
+        "opened": f"{now} - INTERVAL '40 days' - {scattered(1873, 999_999)} * INTERVAL '1 second'",
+        "touched": f"{now} - {scattered(1511, 999_999)} * INTERVAL '1 second'",
+        "wrapped": f"{scattered(1217, 2)} = 0",
+        "grams": f"CAST({scattered(997, 90_000)} AS float8) / 3",
+        "town": f"'town ' || {scattered(787, 4000)}",
+        "remark": "CASE WHEN n % 3 = 0 THEN 'remark ' || n END",
+    }
+    bad = {"id": "n - 1", "token": "md5(CAST(n - 1 AS text))", "touched": "TIMESTAMP '1999-01-01'"}
+    bad |= dict.fromkeys(CATEGORIES, "'other'") | dict.fromkeys(LIMITS, "-1")
+    columns = []
+    for index, (name, value) in enumerate(good.items()):
+        faults = [(40 + index, "NULL")] * (name in REQUIRED) + [(2 + index, bad.get(name))] * (name in bad)
+        arms = "".join(f" WHEN {remainder} THEN {fault}" for remainder, fault in faults if dirty)
+        columns.append(f"CASE n % 100{arms} ELSE {value} END AS {name}" if arms else f"{value} AS {name}")
+    return f"CREATE TABLE sales AS SELECT {', '.join(columns)} FROM generate_series(CAST(1 AS bigint), {rows}) AS g (n)"
+
+
+def for_sqlassay(checks, relation):
+    def declared(check):
+        options = {
+            "not_null": [check.column],
+            "unique": [check.column],
+            "accepted_values": {"column": check.column, "values": CATEGORIES.get(check.column)},
+            "row_count": {"min": 1},
+            "freshness": {"column": check.column, "max_age": "24h"},
+        }
+        if check.kind in options:
+            return {check.kind: options[check.kind]}
+        return {"custom_sql": {"name": check.name, "sql": f"SELECT * FROM {relation} WHERE {check.offending}"}}
+
+    return [declared(check) for check in checks]
+
+
+def for_soda(checks, dataset):
+    by_column, whole = {}, []
+    for check in checks:
+        own = by_column.setdefault(check.column, []) if check.column else whole
+        match check.kind:
+            case "not_null" | "unique" | "row_count":
+                own.append({{"not_null": "missing", "unique": "duplicate"}.get(check.kind, check.kind): None})
+            case "accepted_values":
+                own.append({"invalid": {"valid_values": CATEGORIES[check.column]}})
+            case "range":
+                own.append({"invalid": dict(zip(("valid_min", "valid_max"), LIMITS[check.column], strict=True))})
+            case "freshness":
+                threshold = {"unit": "hour", "must_be_less_than": 24}
+                whole.append({"freshness": {"column": check.column, "threshold": threshold}})
+            case _:
+                whole.append({"failed_rows": {"expression": check.offending}})
+    columns = [{"name": name, "checks": own} for name, own in by_column.items()]
+    return {"dataset": dataset, "columns": columns, "checks": whole}
+
+
+def for_sqlmesh(check):
+    match check.kind:
+        case "not_null":
+            return f"not_null(columns := ({check.column}))"
+        case "unique":
+            return f"unique_values(columns := ({check.column}))"
+        case "accepted_values":
+            return f"accepted_values(column := {check.column}, is_in := {tuple(CATEGORIES[check.column])})"
+        case "row_count":
+            return "number_of_rows(threshold := 0)"
+        case "freshness":
+            return "recent"
+    return f"forall(criteria := (NOT {check.offending}))"
+
+
+def as_plain_sql(check, relation):
+    match check.kind:
+        case "unique":
+            return f"SELECT count(*) FROM (SELECT 1 FROM {relation} GROUP BY {check.column} HAVING count(*) > 1) AS r"
+        case "row_count":
+            return f"SELECT count(*) FROM {relation}"
+        case "freshness":
+            return f"SELECT max({check.column}) FROM {relation}"
+    return f"SELECT count(*) FROM {relation} WHERE {check.offending}"
+
+
+def write(folder, files):
+    """Text as it is; anything else as JSON, which is YAML too."""
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(content if isinstance(content, str) else json.dumps(content, indent=1))
+    return folder
