@@ -2,11 +2,13 @@
 
 import difflib
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
+from itertools import accumulate
 from typing import Literal
 
 
@@ -54,8 +56,13 @@ class SourceFile:
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
+    @cached_property
+    def line_starts(self) -> list[int]:
+        return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
+
     def place(self, offset: int = 0) -> "Place":
-        return Place(self, self.text.count("\n", 0, offset) + 1, offset - self.text.rfind("\n", 0, offset))
+        line = bisect_right(self.line_starts, offset, hi=len(self.lines))
+        return Place(self, line, offset - self.line_starts[line - 1] + 1)
 
 
 @dataclass(frozen=True)

@@ -71,6 +71,13 @@ def test_custom_sql_waits_for_the_pipelines_it_reads(client):
     assert client.given(files).test().verdicts == {"check_a_x": 1, "check_a_unique_id": 0}
 
 
+def test_a_pipeline_may_be_named_a_reserved_word(client):
+    files = {**DB, "pipelines/order.sql": "SELECT 1 AS id", "pipelines/select.sql": "SELECT 2 AS id"}
+    query = """SELECT "order".id + "select".id AS id\nFROM {{ ref('order') }}, {{ ref('select') }}"""
+    assert client.given({**files, "pipelines/z.sql": sink("target") + query}).run().ok
+    assert client.column("SELECT id FROM target") == [3]
+
+
 def test_long_names_stay_apart(client):
     first, second = "p" * 70 + "_a", "p" * 70 + "_b"
     files = {

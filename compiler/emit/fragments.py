@@ -121,7 +121,7 @@ class Fragments:
         edits = []
         for reference in query.references:
             if dataset := self._staging.resolve(reference.table, checked):
-                own_name = query.text[reference.name_start : reference.end]
+                own_name = self._dialect.quote(reference.table.parts[-1])
                 relation = stand_in if stand_in and dataset is checked else scratch(dataset)
                 aliased = f"{relation} AS {own_name}" if reference.needs_alias else relation
                 edits.append(Edit(reference.start, reference.end, own_name if reference.in_column else aliased))

@@ -186,7 +186,7 @@ def _in_execution_order(declared: list[Node], faults: Faults) -> dict[str, Node]
 
     ordered: dict[str, Node] = {}
     for group in strong_components(nodes, earlier):
-        if len(group) > 1:
+        if len(group) > 1 and any(isinstance(nodes[name], WriteNode) for name in group):  # the lineage has the rest
             report_cycle([nodes[name].dataset for name in group], nodes[group[0]].place, faults)
         for node in (nodes[name] for name in group):
             # A build that reads what this run writes has no use for rows that were held back.

@@ -16,6 +16,8 @@ _ARGUMENTS = {
     "this": (),
 }
 _CONTROL_FLOW = {"if", "else", "elseif", "for", "while", "case", "when", "end", "func", "capture", "include", "with"}
+# Jinja's blocks are no pz syntax, but people who know dbt write them.
+_OPENING = re.compile(r"\{\{[-~]?|\{%-?\s*(?=(?:if|for|set|macro)\s)")
 _TOKEN = re.compile(
     r"""\s*(?:(?P<string>'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")|(?P<number>-?[0-9]+(?:\.[0-9]+)?)"""
     r"|(?P<word>[A-Za-z_]\w*)|(?P<close>[-~]?\}\})|(?P<symbol>\S))",
@@ -39,7 +41,7 @@ class Call:
 def read_calls(file: SourceFile, faults: Faults) -> list[Call] | None:
     """Every tag of the file, or None if one of them is at fault."""
     calls, position, complete = [], 0, True
-    while opening := re.compile(r"\{\{[-~]?|\{%-?\s*(?=[a-z]+\b.*%\})").search(file.text, position):
+    while opening := _OPENING.search(file.text, position):
         try:
             calls.append(_Parser(file, opening).call())
             position = calls[-1].end

@@ -19,7 +19,7 @@ from .text import SqlText
 logging.getLogger("sqlglot").addHandler(logging.NullHandler())
 
 # sqlglot trips over some malformed SQL before it can report it.
-SQLGLOT_SLIPS = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError)
+SQLGLOT_SLIPS = (ArithmeticError, AssertionError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 _QUERIES = (exp.Query, exp.Values, exp.Pivot)
 _WRITES = (exp.DML, exp.DDL, exp.Into, exp.Lock, exp.Command, exp.Drop, exp.Alter, exp.TruncateTable)
@@ -33,7 +33,6 @@ class Reference:
     table: Table
     start: int
     end: int
-    name_start: int  # where the last part of the name begins
     in_column: bool  # it qualifies a column, as in `staging.orders.id`
     needs_alias: bool  # other parts of the query use the last part of its name
 
@@ -107,6 +106,12 @@ def sql_dialect(name: str) -> Dialect:
     return Dialect.get_or_raise(name)
 
 
+def as_identifier(word: str, dialect: str) -> str:
+    """The word, quoted if it is a keyword."""
+    is_keyword = word.upper() in sql_dialect(dialect).tokenizer_class.KEYWORDS
+    return exp.to_identifier(word.lower(), quoted=True).sql(dialect) if is_keyword else word
+
+
 def tokenize(sql: SqlText, dialect: str) -> list[Token]:
     tokenizer = sql_dialect(dialect).tokenizer()
     try:
@@ -158,9 +163,6 @@ def _parse(sql: SqlText, tokens: list[Token], dialect: str) -> exp.Expr | None:
         return sql_dialect(dialect).parser().parse(tokens, sql.text)[0]
     except ParseError as error:
         raise _syntax_error(sql, tokens, dialect, error) from None
-    except RecursionError:
-        message = "this SQL nests too deeply to parse"
-        raise refusal(Code.SQL, sql.place(tokens[0].start), message, "Split it into CTEs.") from None
     except SQLGLOT_SLIPS:
         raise _syntax_error(sql, tokens, dialect, ParseError("")) from None
 
@@ -170,6 +172,8 @@ def _syntax_error(sql: SqlText, tokens: list[Token], dialect: str, error: ParseE
     token = next((t for t in tokens if (t.line, t.col) == (detail.get("line"), detail.get("col"))), tokens[0])
     expected = detail.get("description", "")
     hint = f" ({expected.lower()})" if expected.startswith("Expect") and "<" not in expected else ""
+    if "recursion" in expected:
+        return refusal(Code.SQL, sql.place(token.start), "this SQL nests too deeply to parse", "Split it into CTEs.")
     return refusal(
         Code.SQL,
         sql.place(token.start),
@@ -197,7 +201,6 @@ def _references(nodes: list[exp.Expr]) -> Iterator[Reference]:
             Table(tuple(map(_name, parts))),
             start=parts[0].meta["start"],
             end=parts[-1].meta["end"] + 1,
-            name_start=parts[-1].meta["start"],
             in_column=isinstance(node, exp.Column),
             needs_alias=not node.alias and parts[-1].name.lower() in used,
         )

@@ -36,7 +36,7 @@ class SqlText:
 
         def place(offset: int) -> Place:
             file = scalar.file
-            position = sum(len(line) + 1 for line in file.lines[: scalar.line - 1]) + scalar.column - 1
+            position = file.line_starts[min(scalar.line, len(file.lines)) - 1] + scalar.column - 1
             *earlier, head = text[:offset].split("\n")
             for line in (line.strip() for line in [*earlier, head + text[offset:].partition("\n")[0]]):
                 found = file.text.find(line, position)

@@ -19,7 +19,7 @@ from .vocabulary import load_vocabulary
 # An idiom may repeat its parts, so nested ones grow exponentially.
 _MAX_IDIOM_NODES = 20_000
 _CLAUSE_WORDS = {"group", "by", "exclude", "sets", "zone", "ordinality", "materialized"}  # may stand before a bracket
-_FAILURES = (SqlglotError, RecursionError, *SQLGLOT_SLIPS)
+_FAILURES = (SqlglotError, *SQLGLOT_SLIPS)
 
 
 def translate(query: Query, target: str) -> Query:

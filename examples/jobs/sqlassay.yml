@@ -1,0 +1,1 @@
+targets: [duckdb, postgres]

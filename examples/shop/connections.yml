@@ -1,0 +1,17 @@
+exports:
+  connector: localfiles
+  root: data
+  entities:
+    customers:
+      read:
+        columns:
+          id: bigint
+          country: varchar
+          email: { type: varchar, redact: true }
+    orders:
+      read:
+        columns: { id: bigint, customer_id: bigint, status: varchar, amount: "decimal(12,2)" }
+
+lake:
+  connector: localfiles
+  root: lake

@@ -1,0 +1,2 @@
+targets: [duckdb, postgres]
+gate: true

@@ -1,0 +1,331 @@
+-- test.sql for postgres, compiled by sqlassay. Edit the project, not this file.
+--
+-- Run it:
+--   psql -X -q -v ON_ERROR_STOP=1 -d <database> -f test.sql
+--
+-- Reads:
+--   erp.stock
+--
+-- Writes:
+--   nothing
+
+-- Each node keeps its result in a session setting. Only results stamped with this run count.
+SET sqlassay.run = '';
+SET client_encoding = 'UTF8';
+DO $do$
+DECLARE
+  wanted jsonb := jsonb_build_object(
+    'TimeZone', 'UTC',
+    'DateStyle', 'ISO',
+    'extra_float_digits', '1',
+    'standard_conforming_strings', 'on',
+    'client_min_messages', 'warning');
+BEGIN
+  PERFORM set_config('sqlassay.settings', CAST(jsonb_object_agg(key, current_setting(key)) AS text), false) FROM jsonb_each(wanted);
+  PERFORM set_config(key, value, false) FROM jsonb_each_text(wanted);
+  PERFORM set_config('sqlassay.run', CAST(gen_random_uuid() AS text), false);
+END
+$do$;
+
+-- checks on erp.stock
+DO $do$
+DECLARE
+  run text := nullif(current_setting('sqlassay.run'), '');
+  results jsonb := '{}';
+  cleared text[] := '{}';
+BEGIN
+  DECLARE
+    checks jsonb[] := ARRAY[
+      -- check_erp_stock_not_null_sku_on_hand (check, checks/stock.yml)
+      jsonb_build_object('name', 'check_erp_stock_not_null_sku_on_hand', 'needs', ARRAY[]::text[],
+        'units', ARRAY['row has NULL in sku or on_hand', 'rows have NULL in sku or on_hand'],
+        'shown', $sql$*$sql$,
+        'condition', $sql$"sku" IS NULL OR "on_hand" IS NULL$sql$),
+      -- check_erp_stock_freshness_counted_at (check, checks/stock.yml)
+      -- Stock is counted every night.
+      jsonb_build_object('name', 'check_erp_stock_freshness_counted_at', 'needs', ARRAY[]::text[],
+        'verdict', $sql$
+          SELECT
+            CASE WHEN problem IS NULL THEN 'pass' ELSE 'fail' END AS status,
+            CASE WHEN problem IS NULL THEN 0 ELSE 1 END AS failures,
+            coalesce(problem, 'the newest value, ' || CAST(newest AS TEXT) || ', is' || ' within 24h') AS message
+          FROM (
+            SELECT newest, CASE
+              WHEN unreadable > 0 THEN 'values that are not ISO dates or timestamps: ' || unreadable
+              WHEN newest IS NULL THEN 'there is no value'
+              WHEN newest < clock_timestamp() - INTERVAL '86400.000 seconds'
+                THEN 'the newest value, ' || CAST(newest AS TEXT) || ', is' || ' older than 24h'
+            END AS problem
+            FROM (
+              SELECT max(moment) AS newest, count(*) - count(moment) AS unreadable
+              FROM (
+                SELECT CAST(max("counted_at") AS TIMESTAMPTZ) AS moment FROM "erp"."stock" AS sqlassay_row
+                WHERE NOT (SELECT typcategory = 'S' FROM pg_type WHERE oid = pg_typeof((SELECT "counted_at" FROM "erp"."stock" AS sqlassay_row LIMIT 0)))
+                HAVING max("counted_at") IS NOT NULL
+                UNION ALL
+                SELECT CASE
+                  WHEN CAST("counted_at" AS text) COLLATE "C" !~ '^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])([ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?(Z|[-+](0[0-9]|1[0-5])(:?[0-5][0-9])?)?)?)?$'
+                    OR CAST("counted_at" AS text) COLLATE "C" LIKE '0000%' THEN NULL
+                  WHEN to_char(CAST(left(CAST("counted_at" AS text) COLLATE "C", 8) || '01' AS date) + CAST(substr(CAST("counted_at" AS text) COLLATE "C", 9, 2) AS integer) - 1, 'YYYY-MM-DD')
+                    = left(CAST("counted_at" AS text) COLLATE "C", 10) THEN CAST(CAST("counted_at" AS text) COLLATE "C" AS timestamptz)
+                END
+                FROM "erp"."stock" AS sqlassay_row
+                WHERE (SELECT typcategory = 'S' FROM pg_type WHERE oid = pg_typeof((SELECT "counted_at" FROM "erp"."stock" AS sqlassay_row LIMIT 0))) AND "counted_at" IS NOT NULL
+              ) AS moments
+            ) AS found
+          ) AS measured$sql$)
+    ];
+    source text := $sql$"erp"."stock" AS sqlassay_row$sql$;
+    item jsonb;
+    scanned jsonb;
+    offenders text;
+    sampler text;
+    status text;
+    failures bigint;
+    message text;
+    sample text;
+  BEGIN
+    FOREACH item IN ARRAY checks LOOP
+      CONTINUE WHEN NOT to_jsonb(cleared) @> (item -> 'needs');
+      SELECT NULL, scanned ->> (item ->> 'name'), NULL, NULL INTO status, failures, message, sample;
+      BEGIN
+        SET LOCAL transaction_read_only = on;
+        IF item ->> 'verdict' IS NOT NULL THEN EXECUTE item ->> 'verdict' INTO status, failures, message; END IF;
+        IF item ->> 'verdict' IS NULL THEN
+          offenders := coalesce(item ->> 'rows', item ->> 'keys', format('SELECT * FROM %s WHERE %s', source, item ->> 'condition'));
+          sampler := CASE WHEN item ->> 'shown' IS NULL THEN 'SELECT NULL' ELSE format(
+            'SELECT json_agg((SELECT coalesce(json_object_agg(key, value), ''{}'') FROM json_each(to_json(entry.*)) WHERE NOT %L::jsonb ? lower(key)))
+            FROM (SELECT %s FROM sqlassay_offenders AS sqlassay_row LIMIT 5) AS entry', coalesce(item -> 'redact', '[]'), item ->> 'shown') END;
+          IF failures IS NULL AND item ->> 'keys' IS NOT NULL THEN
+            EXECUTE format('WITH sqlassay_offenders AS MATERIALIZED (%s) SELECT count(*), (%s) FROM sqlassay_offenders', offenders, sampler)
+              INTO failures, sample;
+          ELSIF failures IS NULL THEN
+            EXECUTE format('SELECT count(*) FROM (%s) AS offenders', offenders) INTO failures;
+          END IF;
+          status := CASE failures WHEN 0 THEN 'pass' ELSE 'fail' END;
+          message := nullif(failures, 0) || ' ' || (item -> 'units' ->> CAST(failures > 1 AS integer));
+          IF failures > 0 AND sample IS NULL THEN
+            EXECUTE format('WITH sqlassay_offenders AS NOT MATERIALIZED (%s) %s', offenders, sampler) INTO sample;
+          END IF;
+        END IF;
+        RAISE SQLSTATE 'SA000';  -- undoes the read-only setting
+      EXCEPTION WHEN OTHERS OR assert_failure THEN
+        IF status IS NULL THEN
+          SELECT 'error', NULL, CASE WHEN item ->> 'private' IS NULL THEN SQLERRM ELSE 'SQLSTATE ' || SQLSTATE END
+            INTO status, failures, message;
+        END IF;
+      END;
+      results := results || jsonb_build_object(item ->> 'name', jsonb_build_object(
+        'status', status, 'failures', failures, 'message', message, 'sample', sample));
+      IF status IN ('pass', 'warn') THEN cleared := cleared || (item ->> 'name'); END IF;
+    END LOOP;
+  END;
+  PERFORM set_config('sqlassay.n' || md5(key), CAST(value || jsonb_build_object(
+    'run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END) AS text), false)
+  FROM jsonb_each(results);
+END
+$do$;
+
+-- stock_current (build, pipelines/stock_current.sql)
+DO $do$
+DECLARE
+  run text := nullif(current_setting('sqlassay.run'), '');
+  results jsonb := '{}';
+  cleared text[] := '{}';
+BEGIN
+  DECLARE
+    query text := $sql$WITH
+      sqlassay_src_db_erp_stock_16f3f70162 AS NOT MATERIALIZED (SELECT * FROM "erp"."stock" AS sqlassay_row
+      )
+    SELECT * FROM (
+SELECT
+  sku,
+  on_hand,
+  counted_at
+FROM sqlassay_src_db_erp_stock_16f3f70162
+WHERE
+  TRUE
+    ) AS sqlassay_query
+    $sql$;
+    total bigint;
+  BEGIN
+    IF true THEN
+      DROP TABLE IF EXISTS pg_temp.sqlassay_stock_current_951b89f98f CASCADE;
+      EXECUTE 'CREATE TEMP TABLE sqlassay_stock_current_951b89f98f AS ' || query;
+      GET DIAGNOSTICS total = ROW_COUNT;
+      ANALYZE pg_temp.sqlassay_stock_current_951b89f98f;
+      results := results || jsonb_build_object('stock_current', jsonb_build_object(
+        'status', 'pass', 'failures', NULL, 'message', total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END));
+      cleared := cleared || ARRAY['stock_current'];
+    END IF;
+  EXCEPTION WHEN OTHERS OR assert_failure THEN
+    results := results || jsonb_build_object('stock_current', jsonb_build_object(
+      'status', 'error', 'failures', NULL, 'message', SQLERRM));
+  END;
+  PERFORM set_config('sqlassay.n' || md5(key), CAST(value || jsonb_build_object(
+    'run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END) AS text), false)
+  FROM jsonb_each(results);
+END
+$do$;
+
+-- checks on stock_current
+DO $do$
+DECLARE
+  run text := nullif(current_setting('sqlassay.run'), '');
+  results jsonb := '{}';
+  cleared text[] := ARRAY(
+    SELECT name FROM unnest(ARRAY['stock_current']) AS name
+    WHERE CAST(nullif(current_setting('sqlassay.n' || md5(name), true), '') AS jsonb) ->> 'cleared_in' = run);
+BEGIN
+  DECLARE
+    checks jsonb[] := ARRAY[
+      -- check_stock_current_unique_sku (check, pipelines/configs/stock_current.yml)
+      jsonb_build_object('name', 'check_stock_current_unique_sku', 'needs', ARRAY['stock_current'],
+        'units', ARRAY['key appears more than once', 'keys appear more than once'],
+        'shown', $sql$*$sql$,
+        'proof', CASE WHEN (SELECT atttypid IN ('integer'::regtype, 'bigint'::regtype) FROM pg_attribute WHERE attrelid = to_regclass('pg_temp.sqlassay_stock_current_951b89f98f') AND attname = 'sku')
+          THEN $sql$SELECT CASE WHEN count(DISTINCT "sku") = count(*) THEN 0 END FROM pg_temp.sqlassay_stock_current_951b89f98f AS sqlassay_row$sql$
+          ELSE $sql$SELECT CASE WHEN count(DISTINCT hash_record_extended(ROW("sku"), 0)) = count(*) THEN 0 END FROM pg_temp.sqlassay_stock_current_951b89f98f AS sqlassay_row$sql$ END,
+        'keys', $sql$
+          SELECT "sku"
+          FROM pg_temp.sqlassay_stock_current_951b89f98f AS sqlassay_row
+          GROUP BY
+            CASE WHEN (SELECT typcategory = 'S' FROM pg_type WHERE oid = pg_typeof((SELECT "sku" FROM pg_temp.sqlassay_stock_current_951b89f98f AS sqlassay_row LIMIT 0)))
+              THEN CAST("sku" AS text) COLLATE "C" END,
+            "sku"
+          HAVING count(*) > 1
+          $sql$),
+      -- check_stock_current_never_negative (check, pipelines/configs/stock_current.yml)
+      jsonb_build_object('name', 'check_stock_current_never_negative', 'needs', ARRAY['stock_current'],
+        'units', ARRAY['row returned', 'rows returned'],
+        'shown', $sql$*$sql$,
+        'condition', $sql$on_hand < 0$sql$,
+        'rows', $sql$
+SELECT
+  *
+FROM sqlassay_stock_current_951b89f98f
+WHERE
+  on_hand < 0
+          $sql$)
+    ];
+    source text := $sql$pg_temp.sqlassay_stock_current_951b89f98f AS sqlassay_row$sql$;
+    item jsonb;
+    scanned jsonb;
+    offenders text;
+    sampler text;
+    status text;
+    failures bigint;
+    message text;
+    sample text;
+  BEGIN
+    FOREACH item IN ARRAY checks LOOP
+      CONTINUE WHEN NOT to_jsonb(cleared) @> (item -> 'needs');
+      SELECT NULL, scanned ->> (item ->> 'name'), NULL, NULL INTO status, failures, message, sample;
+      BEGIN
+        IF item ->> 'proof' IS NOT NULL THEN EXECUTE item ->> 'proof' INTO failures; END IF;
+      EXCEPTION WHEN OTHERS THEN NULL;
+      END;
+      BEGIN
+        SET LOCAL transaction_read_only = on;
+        IF item ->> 'verdict' IS NULL THEN
+          offenders := coalesce(item ->> 'rows', item ->> 'keys', format('SELECT * FROM %s WHERE %s', source, item ->> 'condition'));
+          sampler := CASE WHEN item ->> 'shown' IS NULL THEN 'SELECT NULL' ELSE format(
+            'SELECT json_agg((SELECT coalesce(json_object_agg(key, value), ''{}'') FROM json_each(to_json(entry.*)) WHERE NOT %L::jsonb ? lower(key)))
+            FROM (SELECT %s FROM sqlassay_offenders AS sqlassay_row LIMIT 5) AS entry', coalesce(item -> 'redact', '[]'), item ->> 'shown') END;
+          IF failures IS NULL AND item ->> 'keys' IS NOT NULL THEN
+            EXECUTE format('WITH sqlassay_offenders AS MATERIALIZED (%s) SELECT count(*), (%s) FROM sqlassay_offenders', offenders, sampler)
+              INTO failures, sample;
+          ELSIF failures IS NULL THEN
+            EXECUTE format('SELECT count(*) FROM (%s) AS offenders', offenders) INTO failures;
+          END IF;
+          status := CASE failures WHEN 0 THEN 'pass' ELSE 'fail' END;
+          message := nullif(failures, 0) || ' ' || (item -> 'units' ->> CAST(failures > 1 AS integer));
+          IF failures > 0 AND sample IS NULL THEN
+            EXECUTE format('WITH sqlassay_offenders AS NOT MATERIALIZED (%s) %s', offenders, sampler) INTO sample;
+          END IF;
+        END IF;
+        RAISE SQLSTATE 'SA000';  -- undoes the read-only setting
+      EXCEPTION WHEN OTHERS OR assert_failure THEN
+        IF status IS NULL THEN
+          SELECT 'error', NULL, CASE WHEN item ->> 'private' IS NULL THEN SQLERRM ELSE 'SQLSTATE ' || SQLSTATE END
+            INTO status, failures, message;
+        END IF;
+      END;
+      results := results || jsonb_build_object(item ->> 'name', jsonb_build_object(
+        'status', status, 'failures', failures, 'message', message, 'sample', sample));
+      IF status IN ('pass', 'warn') THEN cleared := cleared || (item ->> 'name'); END IF;
+    END LOOP;
+  END;
+  PERFORM set_config('sqlassay.n' || md5(key), CAST(value || jsonb_build_object(
+    'run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END) AS text), false)
+  FROM jsonb_each(results);
+END
+$do$;
+DROP TABLE IF EXISTS pg_temp.sqlassay_stock_current_951b89f98f CASCADE;
+
+-- The report. The last statement raises if the run failed.
+SET sqlassay.report = '[]';
+DO $do$
+BEGIN
+  PERFORM set_config('sqlassay.report', CAST(json_agg(outcome) AS text), false) FROM (
+    WITH node AS (
+      SELECT row_number() OVER () AS position, * FROM (VALUES
+        ('check_erp_stock_not_null_sku_on_hand', ARRAY[]::TEXT[]),
+        ('check_erp_stock_freshness_counted_at', ARRAY[]::TEXT[]),
+        ('stock_current', ARRAY[]::TEXT[]),
+        ('check_stock_current_unique_sku', ARRAY['stock_current']),
+        ('check_stock_current_never_negative', ARRAY['stock_current'])
+      ) AS listed (name, needs)
+    ),
+    result AS (
+      SELECT name, kept ->> 'status' AS status, CAST(kept ->> 'failures' AS bigint) AS failures,
+        kept ->> 'message' AS message, kept ->> 'sample' AS sample, kept ->> 'cleared_in' IS NOT NULL AS clear
+      FROM node, CAST(nullif(current_setting('sqlassay.n' || md5(name), true), '') AS jsonb) AS kept
+      WHERE kept ->> 'run' = current_setting('sqlassay.run')
+    )
+    SELECT
+      node.position,
+      node.name AS node,
+      coalesce(result.status, CASE WHEN blocker.names IS NULL THEN 'error' ELSE 'skipped' END) AS status,
+      result.failures,
+      CASE
+        WHEN result.status IS NOT NULL THEN result.message
+        ELSE coalesce('blocked by ' || left(blocker.names, 1000), 'not run')
+      END AS message,
+      result.sample
+    FROM node
+    LEFT JOIN result ON result.name = node.name
+    LEFT JOIN (
+      SELECT edge.name, coalesce(
+        string_agg(need, ', ' ORDER BY need) FILTER (WHERE result.status IS NOT NULL),
+        string_agg(need, ', ' ORDER BY need)
+      ) AS names
+      FROM (SELECT name, CAST(unnest(needs) AS text) COLLATE "C" AS need FROM node) AS edge
+      LEFT JOIN result ON result.name = edge.need
+      WHERE result.clear IS NOT TRUE
+      GROUP BY edge.name
+    ) AS blocker ON blocker.name = node.name
+  ) AS outcome;
+  PERFORM set_config(key, value, false) FROM jsonb_each_text(CAST(current_setting('sqlassay.settings', true) AS jsonb));
+END
+$do$;
+SELECT node, status, failures, message, sample
+FROM json_to_recordset(CAST(current_setting('sqlassay.report') AS json))
+  AS outcome (position bigint, node text, status text, failures bigint, message text, sample text)
+ORDER BY outcome.position;
+DO $do$
+DECLARE
+  complaint text := (
+    WITH outcome AS (SELECT * FROM json_to_recordset(CAST(current_setting('sqlassay.report') AS json))
+      AS outcome (position bigint, node text, status text, failures bigint, message text, sample text))
+    SELECT CASE
+      WHEN count(*) = 0 THEN 'there is no report'
+      ELSE left(string_agg(node || ' (' || status || ')', ', ' ORDER BY position)
+        FILTER (WHERE status IN ('fail', 'error')), 1000)
+    END
+    FROM outcome
+  );
+BEGIN
+  IF complaint IS NOT NULL THEN RAISE EXCEPTION 'sqlassay: %', complaint; END IF;
+END
+$do$;

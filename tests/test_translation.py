@@ -1,0 +1,98 @@
+"""Translated SQL gives what its own engine gives. The Databricks values are those of Apache Spark 4.3."""
+
+import json
+
+import pytest
+
+ROW = """SELECT 7 AS i, 2 AS j, -7 AS n, CAST(2.5 AS {double}) AS f, CAST(1.75 AS decimal(6, 2)) AS d, true AS b,
+  'Hello World' AS s, 'a_b%' AS p, CAST('2026-03-15' AS date) AS dt, CAST('2026-03-15 10:20:30.5' AS timestamp) AS ts,
+  CAST('2026-03-14 23:50:00' AS timestamp) AS earlier, 5 AS "user\""""
+
+EXPECTED = {
+    "databricks": {
+        "i / j": 3.5,
+        "cast(d as int)": 1,
+        "cast(-f as bigint)": -2,
+        "cast(b as int)": 1,
+        "cast(1.23456 as decimal)": 1,
+        "round(f)": 3,
+        "substr(s, -3)": "rld",
+        "substr(s, 0, 3)": "Hel",
+        "concat(s, null)": None,
+        "concat_ws('-', s, null, 'x')": "Hello World-x",
+        r"p like 'a\\_b%'": True,
+        r"s rlike '\\bWorld'": True,
+        "regexp_replace(s, '(H)(e)', '$2$1')": "eHllo World",
+        "datediff(ts, earlier)": 1,
+        "datediff(day, earlier, ts)": 0,
+        "timestampdiff(hour, earlier, ts)": 10,
+        "date_format(dt, 'yyyyMMdd')": "20260315",
+        "weekday(dt)": 6,
+        "hour(ts) / 4": 2.5,
+        "extract(second from ts)": 30.5,
+        "sequence(3, 1)": [3, 2, 1],
+        "pmod(n, j)": 1,
+        "array(1, 2, 3)[0]": 1,
+        "`user`": 5,
+    },
+    "duckdb": {
+        "i / j": 3.5,
+        "n // j": -3,
+        "round(f)": 3,
+        "round(f * 1.111, 2)": 2.78,
+        "substr(s, n, 2)": "o ",
+        "extract(second from ts)": 30,
+        r"p like 'a\_b%'": False,
+        r"regexp_matches(s, '\bWorld')": True,
+        "date_diff('day', earlier, ts)": 1,
+        "contains(s, 'lo')": True,
+        "user": 5,
+    },
+    "postgres": {"i / j": 3, "substr(s, -1, 4)": "He", r"p like 'a\_b%'": True, "extract(second from ts)": 30.5},
+}
+
+
+@pytest.mark.parametrize("dialect", EXPECTED)
+def test_meaning_survives(client, dialect):
+    row = ROW.format(double="float8" if dialect == "postgres" else "double")
+    row = row.replace('"', "`") if dialect == "databricks" else row
+    items = ", ".join(f"{expression} AS c{index}" for index, expression in enumerate(EXPECTED[dialect]))
+    client.given({"sqlassay.yml": f"{{ dialect: {dialect}, targets: duckdb }}"})
+    found = client.checks(f"custom_sql: {{ name: x, sql: {json.dumps(f'SELECT {items} FROM ({row}) AS r')} }}").run()
+    assert dict(zip(EXPECTED[dialect], found["check_t_x"].sample[0].values(), strict=True)) == EXPECTED[dialect]
+
+
+def test_clauses_that_postgres_lacks(client):
+    sql = "FROM (SELECT 1 AS k UNION ALL SELECT 1 UNION ALL SELECT NULL) SELECT k, count() AS n GROUP BY ALL ORDER BY k DESC LIMIT 1"
+    assert client.checks(f"custom_sql: {{ name: x, sql: '{sql}' }}").run()["check_t_x"].sample == [{"k": 1, "n": 2}]
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "expression"),
+    [
+        ("duckdb", "postgres", "try_cast(s AS int)"),
+        ("duckdb", "postgres", "list_sum(a)"),
+        ("duckdb", "postgres", "a[-1]"),
+        ("duckdb", "postgres", "* EXCLUDE (a)"),
+        ("duckdb", "postgres", "strftime(d, '%d day')"),
+        ("databricks", "duckdb", "hash(s)"),
+        ("databricks", "duckdb", "a[i]"),
+        ("databricks", "duckdb", "datediff(month, a, b)"),
+        ("databricks", "duckdb", "cast(" * 12 + "x" + " as int)" * 12),
+        ("databricks", "postgres", "concat_ws(',', array('a'))"),
+        ("postgres", "duckdb", "CAST(s AS varchar(3))"),
+    ],
+)
+def test_what_would_change_meaning_is_refused(faults, source, target, expression):
+    files = {
+        "sqlassay.yml": f"{{ dialect: {source}, targets: {target} }}",
+        "pipelines/p.sql": f"SELECT\n{expression} FROM t",
+    }
+    assert [fault.code for fault in faults(files)] == ["SA0104"]
+
+
+def test_a_function_of_the_users_own_passes_through(pg):
+    function = "CREATE FUNCTION twice(int) RETURNS int LANGUAGE sql AS 'SELECT $1 * 2'"
+    assert pg.checks("custom_sql: { name: x, sql: SELECT twice(2) AS n }", sql=function).run()["check_t_x"].sample == [
+        {"n": 4}
+    ]
