@@ -6,25 +6,7 @@ files -> read -> Project -> plan -> Plan -> emit -> Statements -> {path: text} -
                          selection
 """
 
-from .api import Compiled, NodeInfo, Options, compile, init, ls, run, test, validate
-from .execute.report import NodeResult, Report
-from .faults import Fault, ProjectError, SqlassayError, UnreachableError, UsageError
+import lazy_loader
 
-__all__ = [
-    "Compiled",
-    "Fault",
-    "NodeInfo",
-    "NodeResult",
-    "Options",
-    "ProjectError",
-    "Report",
-    "SqlassayError",
-    "UnreachableError",
-    "UsageError",
-    "compile",
-    "init",
-    "ls",
-    "run",
-    "test",
-    "validate",
-]
+# __init__.pyi lists the API. Each name is imported on first use, so that a command loads only what it needs.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,6 +1,7 @@
 """The project as read: datasets, with their checks and writes. Nothing here knows an input form or a target."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from typing import ClassVar, Literal
 
@@ -20,6 +21,9 @@ class File:
     types: tuple[tuple[Name, str], ...] = ()
     as_written: bool = False  # undeclared CSV columns stay text
 
+    def __str__(self) -> str:
+        return self.path
+
 
 @dataclass(frozen=True)
 class NotNull:
@@ -31,6 +35,7 @@ class NotNull:
 class Unique:
     type: ClassVar[str] = "unique"
     columns: tuple[Name, ...]
+    nulls: Literal["equal", "distinct"] = "equal"
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ class RowCount:
     type: ClassVar[str] = "row_count"
     min: int | None = None
     max: int | None = None
-    equals: Table | None = None
+    equals: Table | File | None = None
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,60 @@ class AcceptedValues:
     columns: tuple[Name]
     values: tuple[str, ...]  # as written
     numeric: bool
+
+
+@dataclass(frozen=True)
+class RejectedValues:
+    type: ClassVar[str] = "rejected_values"
+    columns: tuple[Name]
+    values: tuple[str, ...]  # as written
+    numeric: bool
+
+
+@dataclass(frozen=True)
+class Range:
+    """The bounds are inclusive: plain decimals if `numeric`, else ISO dates or timestamps."""
+
+    type: ClassVar[str] = "range"
+    columns: tuple[Name]
+    min: str | None
+    max: str | None
+    numeric: bool
+
+
+@dataclass(frozen=True)
+class Length:
+    type: ClassVar[str] = "length"
+    columns: tuple[Name]
+    min: int | None
+    max: int | None
+
+
+@dataclass(frozen=True)
+class Pattern:
+    type: ClassVar[str] = "pattern"
+    columns: tuple[Name]
+    regex: str  # unanchored, in the spelling that every engine reads alike
+
+
+@dataclass(frozen=True)
+class References:
+    type: ClassVar[str] = "references"
+    columns: tuple[Name, ...]
+    to: Table | File
+    to_columns: tuple[Name, ...]
+
+
+@dataclass(frozen=True)
+class Expression:
+    type: ClassVar[str] = "expression"
+    condition: Query
+
+
+@dataclass(frozen=True)
+class Columns:
+    type: ClassVar[str] = "columns"
+    columns: tuple[Name, ...]
 
 
 @dataclass(frozen=True)
@@ -96,7 +155,26 @@ class MergeKeys:
     standing: Duplicates | None = None  # also count these among the rows that the target has
 
 
-Rule = NotNull | Unique | RowCount | Freshness | AcceptedValues | CustomSql | Contract | Duplicates | MergeKeys
+ValueRule = AcceptedValues | RejectedValues | Range | Length | Pattern
+WriteRule = Contract | Duplicates | MergeKeys
+Rule = NotNull | Unique | RowCount | Freshness | References | Expression | Columns | CustomSql | ValueRule | WriteRule
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """How many failures are tolerated: a count such as `10`, or a share of the rows in scope such as `0.5%`."""
+
+    text: str
+
+    @property
+    def share(self) -> Fraction | None:
+        return Fraction(self.text.removesuffix("%")) / 100 if self.text.endswith("%") else None
+
+    def __str__(self) -> str:
+        return self.text
+
+
+NO_FAILURES = Threshold("0")
 
 
 @dataclass(frozen=True)
@@ -110,6 +188,15 @@ class Check:
     description: str | None = None
     tags: tuple[str, ...] = ()
     disabled: bool = False
+    where: Query | None = None  # a condition: which rows are in scope
+    warn_above: Threshold | None = None
+    fail_above: Threshold | None = NO_FAILURES  # None: it never fails
+
+    @property
+    def compared_with(self) -> Table | File | None:
+        """The other rows that its rule names."""
+        rule = self.rule
+        return rule.to if isinstance(rule, References) else rule.equals if isinstance(rule, RowCount) else None
 
 
 @dataclass(frozen=True)
@@ -182,3 +269,4 @@ class Project:
     targets: tuple[str, ...]
     check_samples: bool
     timezone: str
+    history: Table | None

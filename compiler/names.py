@@ -3,6 +3,9 @@
 import re
 from dataclasses import dataclass
 
+# What every check's SQL calls the row that it looks at.
+ROW_ALIAS = "sqlassay_row"
+
 _PART = re.compile(r'"(?:[^"]|"")+"(?=\.|\Z)|[^.]+')
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
 

@@ -1,4 +1,3 @@
-import os
 from collections import Counter, defaultdict
 
 import pytest
@@ -7,6 +6,7 @@ from hypothesis import HealthCheck, settings
 import sqlassay
 from harness.engines import DuckDb, Postgres, postgres_server, postgres_tools
 from harness.lab import Lab, write_files
+from harness.tools import require
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -21,10 +21,7 @@ def _no_ambient_database(monkeypatch):
 
 @pytest.fixture(scope="session")
 def server():
-    tools = postgres_tools()
-    if not tools:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL's server is not installed")
-    with postgres_server(tools) as running:
+    with postgres_server(require(postgres_tools(), "PostgreSQL's server")) as running:
         yield running
 
 

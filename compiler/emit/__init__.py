@@ -47,9 +47,7 @@ class Emitter:
         """What this dialect cannot do of the plan."""
         datasets: dict[Dataset, None] = {}
         for node in plan.nodes:
-            for query, checked in node.queries():
-                datasets.update(dict.fromkeys(plan.staging.with_inlined(plan.staging.read_by(query, checked))))
-            datasets[node.dataset] = None
+            datasets.update(dict.fromkeys((*node.staged, node.dataset)))
             if isinstance(node, WriteNode) and isinstance(node.write.target, File):
                 self._need_files(node, node.name, faults)
         queries = [query for node in plan.nodes for query, _ in node.queries()]

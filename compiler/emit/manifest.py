@@ -5,7 +5,7 @@ import json
 from dataclasses import fields, is_dataclass
 from typing import Any
 
-from ..model import Dataset
+from ..model import Dataset, Freshness, Range, Rule, Threshold
 from ..names import Name, Table
 from ..plan.nodes import BuildNode, CheckNode, Node, Plan, WriteNode
 from ..sql.query import Query
@@ -50,7 +50,10 @@ def _definition(node: Node, plan: Plan) -> dict[str, Any]:
             "rows": dataset.rows if dataset.storage == "existing" else None,
             "subject": check.subject,
             **_fields(check.rule),
-            "timezone": plan.timezone if check.rule.type == "freshness" else None,
+            "timezone": plan.timezone if _reads_times(check.rule) else None,
+            "where": check.where,
+            "warn_above": check.warn_above,
+            "fail_above": check.fail_above,
             "samples": node.samples,
             "redact": sorted(node.redact),
             "disabled": check.disabled or None,
@@ -71,6 +74,10 @@ def _definition(node: Node, plan: Plan) -> dict[str, Any]:
     }
 
 
+def _reads_times(rule: Rule) -> bool:
+    return isinstance(rule, Freshness) or (isinstance(rule, Range) and not rule.numeric)
+
+
 def _inlined(dataset: Dataset) -> dict[str, Any]:
     return {"name": dataset.source or dataset.name, "rows": dataset.rows, "columns": dataset.columns}
 
@@ -86,7 +93,7 @@ def _is_set(value: object) -> bool:
 def _plain(value: Any) -> Any:
     if isinstance(value, str | int):
         return value
-    if isinstance(value, Name | Table):
+    if isinstance(value, Name | Table | Threshold):
         return str(value)
     if isinstance(value, Query):
         return {"dialect": value.dialect, "sql": value.text.strip()}

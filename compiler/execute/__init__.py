@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from importlib import import_module
@@ -13,11 +12,8 @@ from ..emit import Script
 from ..faults import UsageError
 from ..names import Table
 from ..plan.nodes import Node
-from .report import NodeResult, Report
+from ..report import NodeResult, Progress, Report
 from .session import Session, StatementError
-
-# Called before each statement with how many are done, how many there are, and the node at work.
-Progress = Callable[[int, int, str], None]
 
 _NOT_RUN = "not run"
 

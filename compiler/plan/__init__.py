@@ -38,6 +38,7 @@ def make_plan(graph: Graph, chosen: set[str], script: Script, fail_on_warning: b
         graph.lineage.staging,
         graph.project.timezone,
         fail_on_warning,
+        graph.project.history,
     )
 
 

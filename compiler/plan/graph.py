@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ..faults import Code, Fault, Faults
-from ..model import Check, Dataset, File, Project, RowCount, Write
+from ..model import Check, Dataset, File, Project, Write
 from ..names import Table
 from ..sql.exposure import may_disguise
 from .lineage import Lineage, TableKey, report_cycle
@@ -99,20 +99,24 @@ class Graph:
             needs=_distinct(*self._builds(staged), *(name for writer in parents for name in self._published(*writer))),
             after=self._writes_of(stored, dataset),
             reads=tuple(stored),
+            staged=tuple(self.lineage.staging.with_inlined(staged)),
             private=private,
             storage="view" if is_view else "table",
         )
 
     def _check_node(self, name: str, check: Check, dataset: Dataset) -> CheckNode:
-        rule, staged = check.rule, [dataset]
+        staged = [dataset]
         stored = self.lineage.stored(dataset) if dataset.storage == "existing" else []
         queries = check_queries(check, dataset)
         for query, checked in queries:
             staged += self.lineage.staging.read_by(query, checked)
             stored += self.lineage.stored_by(query, checked)
-        if isinstance(rule, RowCount) and rule.equals:
-            stored.append(rule.equals)
+        if compared := check.compared_with:
+            other = self.lineage.staging.resolve(compared, dataset if check.subject == "rows" else None)
+            staged += [other] if other else []
+            stored += (self.lineage.stored(other) if other.storage == "inline" else []) if other else [compared]
         redact = self.lineage.redacted(staged, stored)
+        shown = (query for query, _ in queries if not query.is_condition)
         samples = self.project.check_samples if check.sample_values is None else check.sample_values
         return CheckNode(
             name=name,
@@ -123,7 +127,8 @@ class Graph:
             private=not samples or bool(redact),
             check=check,
             reads=tuple(stored),
-            samples=samples and not (redact and any(may_disguise(query, redact) for query, _ in queries)),
+            staged=() if check.disabled else tuple(self.lineage.staging.with_inlined(staged)),
+            samples=samples and not (redact and any(may_disguise(query, redact) for query in shown)),
             redact=redact,
         )
 
@@ -147,11 +152,8 @@ class Graph:
 
     def refusals(self, node: Node) -> Iterator[Fault]:
         """Why a node cannot run. It is an error only if the node is selected."""
-        staging = self.lineage.staging
-        yield from node.dataset.refusals
-        for query, checked in node.queries():
-            for dataset in staging.with_inlined(staging.read_by(query, checked)):
-                yield from dataset.refusals
+        for dataset in (node.dataset, *node.staged):
+            yield from dataset.refusals
         if not isinstance(node, WriteNode):
             return
         yield from node.write.refusals

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import ClassVar, Literal
 
 from ..faults import Place
-from ..model import Check, Contract, CustomSql, Dataset, File, Write
+from ..model import Check, Contract, CustomSql, Dataset, Expression, File, Write
 from ..names import Name, Table
 from ..sql.query import Query
 
@@ -23,6 +23,7 @@ class Node:
     after: tuple[str, ...] = ()  # these come first, however they end
     private: bool = False  # an engine's error text could leak a value
     reads: tuple[Table | File, ...] = ()  # what it reads that outlasts the run
+    staged: tuple[Dataset, ...] = ()  # the datasets whose rows it reads, with all that they inline
 
     def queries(self) -> list[tuple[Query, Dataset | None]]:
         """The user SQL that it runs, each with the dataset whose aliases hold in it."""
@@ -61,6 +62,11 @@ class CheckNode(Node):
         return [] if self.check.disabled else check_queries(self.check, self.dataset)
 
     @property
+    def checked(self) -> Dataset | None:
+        """The dataset whose aliases mean its new rows here."""
+        return self.dataset if self.check.subject == "rows" else None
+
+    @property
     def excuses(self) -> tuple[str, ...]:
         return (*self.needs, self.within) if self.within else self.needs
 
@@ -68,9 +74,10 @@ class CheckNode(Node):
 def check_queries(check: Check, dataset: Dataset) -> list[tuple[Query, Dataset | None]]:
     """In `custom_sql` a job's table means its new rows; in a contract it means the table."""
     rule = check.rule
-    if not isinstance(rule, CustomSql | Contract):
-        return []
-    return [(rule.query, dataset if isinstance(rule, CustomSql) else None)]
+    if isinstance(rule, Contract):
+        return [(rule.query, None)]
+    own = rule.query if isinstance(rule, CustomSql) else rule.condition if isinstance(rule, Expression) else None
+    return [(query, dataset) for query in (own, check.where) if query]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -103,8 +110,10 @@ class Staging:
 
     by_name: Mapping[str, Dataset]  # by `staging.<name>`, in lower case
 
-    def resolve(self, table: Table, checked: Dataset | None = None) -> Dataset | None:
+    def resolve(self, table: Table | File, checked: Dataset | None = None) -> Dataset | None:
         """`checked` is the dataset whose check holds the SQL, if it is a check on the new rows."""
+        if isinstance(table, File):
+            return checked if checked and checked.rows == table else None
         name = table.plain.lower()
         if checked and any(alias.plain.lower() == name for alias in checked.aliases):
             return checked
@@ -133,6 +142,7 @@ class Plan:
     staging: Staging
     timezone: str
     fail_on_warning: bool
+    history: Table | None
 
     @property
     def has_checks(self) -> bool:

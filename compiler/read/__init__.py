@@ -10,6 +10,7 @@ from ..model import Project
 from .fabricks import read_jobs
 from .fabricks_runtime import read_runtime
 from .files import YAML_SUFFIXES, ProjectFiles
+from .links import linked
 from .pz import read_pipelines
 from .settings import read_settings
 from .tables import read_tables
@@ -50,7 +51,7 @@ def read_project(path: Path, overrides: Mapping[str, object], gate_all: bool, fa
         )
     _refuse_misspelt_overrides(overrides, settings.vars)
     timezone = settings.timezone or (runtime and runtime.timezone) or "UTC"
-    return Project(files.root, tuple(datasets), settings.targets, settings.check_samples, timezone)
+    return Project(files.root, linked(datasets), settings.targets, settings.check_samples, timezone, settings.history)
 
 
 def _refuse_misspelt_overrides(overrides: Mapping[str, object], declared: Mapping[str, Node]) -> None:

@@ -1,30 +1,30 @@
 """A `checks:` list, which is the same in table files, sidecars and jobs."""
 
 from collections.abc import Hashable
+from decimal import Decimal
 
 from ..faults import Code, Faults, Place, refusal
-from ..model import AcceptedValues, Check, CustomSql, Freshness, NotNull, RowCount, Rule, Unique
+from ..model import NO_FAILURES, Check, Columns, CustomSql, Rule, Threshold
 from ..names import Name
-from ..sql.query import parse_query
-from ..sql.text import SqlText
+from .rules import Owner, read_condition, read_rule
 from .yaml_tree import Node
-
-MAX_AGE_DAYS = 365_000
 
 # What makes a check identical to another, and where that was first declared.
 Declared = dict[Hashable, Place]
 
 
-def read_checks(checks: Node, dialect: str, faults: Faults, declared: Declared | None = None) -> tuple[Check, ...]:
+def read_checks(
+    checks: Node, own_name: str, dialect: str, faults: Faults, declared: Declared | None = None
+) -> tuple[Check, ...]:
     """Read one list. `declared` holds the owner's checks from other lists, and gains these."""
     declared = {} if declared is None else declared
-    found = []
+    found, owner = [], Owner(own_name, dialect)
     for item in checks.each():
         if not item.sound:
             continue
         with faults.collecting():
-            check = _read_check(*item.entries()[0], dialect)
-            identity = check.label if isinstance(check.rule, CustomSql) else (check.label, check.rule)
+            check = _read_check(*item.entries()[0], owner)
+            identity = _identity(check)
             if first := declared.get(identity):
                 message = f"the check '{check.label}' is identical to the one at {first}"
                 raise refusal(Code.CHECK, check.place, message, "Remove one, or give them different names.")
@@ -33,49 +33,61 @@ def read_checks(checks: Node, dialect: str, faults: Faults, declared: Declared |
     return tuple(found)
 
 
-def _read_check(key: Node, options: Node, dialect: str) -> Check:
+def _identity(check: Check) -> Hashable:
+    if isinstance(check.rule, CustomSql):
+        return check.label
+    return check.label, check.rule, check.where, check.warn_above, check.fail_above
+
+
+def _read_check(key: Node, options: Node, owner: Owner) -> Check:
     listed = options if isinstance(options.data, list) else options.get("columns") or options.section("column")
     columns = tuple(Name.parse(node.text) for node in listed.each())
+    rule, where = read_rule(key.text, columns, options, owner), options.get("where")
+    if where and isinstance(rule, CustomSql) and not owner.is_read_by(rule.query):
+        message = f"'where' narrows the rows of '{owner.name}', and this query does not read them"
+        raise refusal(Code.CHECK, options.keys["where"].place, message, "Put the condition in the query.")
+    warn_above, fail_above = _thresholds(options, rule) if options.fields else (None, NO_FAILURES)
     return Check(
-        _read_rule(key.text, columns, options, dialect),
+        rule,
         label=options.text_of("name") or "_".join([key.text, *(column.text for column in columns)]),
         place=key.place,
         sample_values=options.data_of("sample_values"),
         description=options.text_of("description"),
         tags=options.texts("tags"),
+        where=read_condition(where, owner) if where else None,
+        warn_above=warn_above,
+        fail_above=fail_above,
     )
 
 
-def _read_rule(kind: str, columns: tuple[Name, ...], options: Node, dialect: str) -> Rule:
-    match kind:
-        case "not_null":
-            return NotNull(columns)
-        case "unique":
-            return Unique(columns)
-        case "row_count":
-            return RowCount(*read_bounds(options, "min", "max", Code.CHECK))
-        case "freshness":
-            return _read_freshness(columns[0], options.fields["max_age"])
-        case "accepted_values":
-            values = options.fields["values"].items
-            numeric = all(type(value.data) in (int, float) for value in values)
-            return AcceptedValues((columns[0],), tuple(value.text for value in values), numeric)
-        case _:
-            sql = options.fields["sql"]
-            return CustomSql(parse_query(SqlText.in_yaml(sql.text, sql.place), dialect))
+def _thresholds(options: Node, rule: Rule) -> tuple[Threshold | None, Threshold | None]:
+    """`severity` and both thresholds, as the failures above which a check warns and fails."""
+    warn, fail = _threshold(options.get("warn_above"), rule), _threshold(options.get("fail_above"), rule)
+    severity = options.text_of("severity")
+    if severity == "warn" and fail:
+        message = "'severity: warn' means that the check never fails, and 'fail_above' says when it does"
+        raise refusal(Code.CHECK, options.keys["fail_above"].place, message, "Use 'warn_above', or drop 'severity'.")
+    if severity not in (None, "warn") and warn and not fail:
+        message = f"with only 'warn_above' the check never fails, and 'severity' says '{severity}'"
+        raise refusal(Code.CHECK, options.keys["severity"].place, message, "Add 'fail_above', or drop 'severity'.")
+    if warn and fail and _is_never_below(warn, fail):
+        message = f"'warn_above' ({warn}) is not below 'fail_above' ({fail}), so the check can never warn"
+        raise refusal(Code.CHECK, options.keys["warn_above"].place, message, "Lower it, or remove it.")
+    if severity == "warn":
+        return warn or NO_FAILURES, None
+    return warn, fail or (None if warn else NO_FAILURES)
 
 
-def read_bounds(options: Node, low_key: str, high_key: str, code: Code) -> tuple[int | None, int | None]:
-    low, high = (None if (bound := options.data_of(key)) is None else int(bound) for key in (low_key, high_key))
-    if low is not None and high is not None and low > high:
-        message = f"'{low_key}' ({low}) is above '{high_key}' ({high}), so no row count can pass"
-        raise refusal(code, options.keys[low_key].place, message, "Swap them, or correct one.")
-    return low, high
+def _threshold(node: Node | None, rule: Rule) -> Threshold | None:
+    if not node:
+        return None
+    is_share, amount = node.text.endswith("%"), Decimal(node.text.rstrip("% "))
+    if is_share and isinstance(rule, Columns):
+        raise refusal(Code.CHECK, node.place, "a percentage is of rows, and this check counts columns", "Give a count.")
+    return Threshold(f"{amount.normalize():f}{'%' * is_share}") if amount else NO_FAILURES
 
 
-def _read_freshness(column: Name, max_age: Node) -> Freshness:
-    rule = Freshness((column,), max_age.text)
-    if not 0 < rule.milliseconds <= MAX_AGE_DAYS * 86_400_000:
-        message = f"'max_age' must be above zero and at most {MAX_AGE_DAYS}d"
-        raise refusal(Code.CHECK, max_age.place, message, "Write a duration such as 24h.")
-    return rule
+def _is_never_below(warn: Threshold, fail: Threshold) -> bool:
+    if warn.share and fail.share:
+        return warn.share >= fail.share
+    return fail == NO_FAILURES or (not warn.share and not fail.share and int(warn.text) >= int(fail.text))

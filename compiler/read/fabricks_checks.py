@@ -9,8 +9,9 @@ from ..model import Check, Contract, Duplicates, MergeKeys, RowCount, Skip
 from ..names import Name, Table
 from ..sql.query import Query, parse_query
 from ..sql.text import SqlText
-from .checks import read_bounds, read_checks
+from .checks import read_checks
 from .files import ProjectFiles
+from .rules import read_bounds
 from .yaml_tree import Node
 
 KEY, SOURCE, TIMESTAMP = Name("__key"), Name("__source"), Name("__timestamp")
@@ -30,7 +31,8 @@ class JobChecks:
 
     def declared(self) -> list[Check]:
         checks = [*self._contracts(), *self._bounds()]
-        checks += read_checks(self._job.section("checks"), self._dialect, self._faults)
+        own_name = f"{self._job.text_of('topic')}_{self._job.text_of('item')}"
+        checks += read_checks(self._job.section("checks"), own_name, self._dialect, self._faults)
         if not self._options.is_on("skip") or self._skip_path:
             return checks
         suggestion = "Remove it to run them, or add a <item>.skip.sql that says when to skip the job."

@@ -69,7 +69,7 @@ def _match_sidecars(
         elif named:
             sidecars[key] = document
             continue
-        read_checks(document.section("checks"), settings.dialect, faults)  # for their faults
+        read_checks(document.section("checks"), key, settings.dialect, faults)  # for their faults
     return sidecars
 
 
@@ -77,7 +77,7 @@ def _read_pipeline(
     name: str, path: str, file: SourceFile | None, sidecar: Node, gate: bool, scope: TemplateScope, faults: Faults
 ) -> Dataset:
     sql = read_pipeline_sql(name, file, scope, faults) if file else None
-    checks, writes = read_checks(sidecar.section("checks"), scope.dialect, faults), sql.writes if sql else ()
+    checks, writes = read_checks(sidecar.section("checks"), name, scope.dialect, faults), sql.writes if sql else ()
     materialization = sidecar.data_of("materialization", "table")
     if materialization == "ephemeral":
         remedy = "Make it a table or a view, or move this to a pipeline that reads it."

@@ -24,10 +24,11 @@ def read_tables(documents: list[Node], settings: Settings, faults: Faults) -> li
             with faults.collecting():
                 rows = _read_rows(entry)
             seen = declared.setdefault(rows, {}) if rows else None
-            checks = read_checks(entry.section("checks"), settings.dialect, faults, seen)
+            name = rows.plain if isinstance(rows, Table) else _stem(rows) if rows else ""
+            own_name = rows.parts[-1].text if isinstance(rows, Table) else name
+            checks = read_checks(entry.section("checks"), own_name, settings.dialect, faults, seen)
             if not rows:
                 continue
-            name = rows.plain if isinstance(rows, Table) else _stem(rows)
             datasets.append(
                 Dataset(
                     name,

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..execute import Progress
+from ..report import Progress
 from .terminal import printable
 
 _PATIENCE_SECONDS = 1.0

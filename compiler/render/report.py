@@ -5,7 +5,7 @@ import textwrap
 from collections import Counter
 from typing import Any
 
-from ..execute.report import NodeResult, Report
+from ..report import NodeResult, Report
 from .terminal import Terminal, printable, shorten
 
 _ORDER = ("fail", "error", "warn", "skipped", "pass")

@@ -24,6 +24,7 @@ SQLGLOT_SLIPS = (ArithmeticError, AssertionError, AttributeError, LookupError, R
 _QUERIES = (exp.Query, exp.Values, exp.Pivot)
 _WRITES = (exp.DML, exp.DDL, exp.Into, exp.Lock, exp.Command, exp.Drop, exp.Alter, exp.TruncateTable)
 _ONE_QUERY = "Write one read-only query, such as SELECT ... or WITH ... SELECT ...."
+_ONE_CONDITION = "Write what would follow WHERE, such as: paid >= due"
 
 
 @dataclass(frozen=True)
@@ -39,11 +40,17 @@ class Reference:
 
 @dataclass(frozen=True)
 class Query:
+    """One read-only query, or one condition."""
+
     text: str  # as written, without a final `;` or comment
     dialect: str
     origin: SqlText = field(compare=False, repr=False)
     tree: exp.Expr = field(compare=False, repr=False)
     references: tuple[Reference, ...] = field(compare=False, repr=False)
+
+    @property
+    def is_condition(self) -> bool:
+        return isinstance(self.tree, exp.Paren)
 
     @property
     def place(self) -> Place:
@@ -137,24 +144,49 @@ def _refuse_hidden_text(sql: SqlText, tokens: list[Token]) -> None:
 
 
 def parse_query(sql: SqlText, dialect: str) -> Query:
+    tokens = _one_statement(sql, dialect, _ONE_QUERY)
+    tree = _parse(sql, tokens, dialect)
+    if not isinstance(tree, _QUERIES):
+        raise refusal(Code.SQL, sql.place(tokens[0].start), f"'{tokens[0].text}' does not start a query", _ONE_QUERY)
+    return _read_only(sql, tokens, dialect, tree, _ONE_QUERY)
+
+
+def parse_condition(sql: SqlText, dialect: str) -> Query:
+    """One expression about one row. Its tree is wrapped in brackets, as its text is wherever it is used."""
+    tokens = _one_statement(sql, dialect, _ONE_CONDITION)
+    try:
+        tree = sql_dialect(dialect).parser().parse_into(exp.Condition, tokens, sql.text)[0]
+    except (ParseError, *SQLGLOT_SLIPS):
+        tree = None
+    if not tree or isinstance(tree, exp.Star):
+        raise refusal(Code.SQL, sql.place(tokens[0].start), f"this is not one {dialect} expression", _ONE_CONDITION)
+    condition = _read_only(sql, tokens, dialect, exp.Paren(this=tree), _ONE_CONDITION)
+    for node in tree.walk(prune=lambda node: isinstance(node, exp.Query)):
+        if isinstance(node, exp.AggFunc | exp.Window):
+            message = "a condition is about one row, and this looks at many"
+            raise refusal(Code.SQL, condition.place_of(node), message, "Put it in a subquery, or use custom_sql.")
+    return condition
+
+
+def _one_statement(sql: SqlText, dialect: str, remedy: str) -> list[Token]:
     tokens = tokenize(sql, dialect)
     while tokens and tokens[-1].token_type == TokenType.SEMICOLON:
         tokens.pop()
     if not tokens:
-        raise refusal(Code.SQL, sql.place(0), "there is no SQL here", _ONE_QUERY)
+        raise refusal(Code.SQL, sql.place(0), "there is no SQL here", remedy)
     for index, token in enumerate(tokens):
         if token.token_type == TokenType.SEMICOLON:
-            raise refusal(Code.SQL, sql.place(tokens[index + 1].start), "a second statement starts here", _ONE_QUERY)
+            raise refusal(Code.SQL, sql.place(tokens[index + 1].start), "a second statement starts here", remedy)
+    return tokens
 
-    tree = _parse(sql, tokens, dialect)
-    if not isinstance(tree, _QUERIES):
-        raise refusal(Code.SQL, sql.place(tokens[0].start), f"'{tokens[0].text}' does not start a query", _ONE_QUERY)
+
+def _read_only(sql: SqlText, tokens: list[Token], dialect: str, tree: exp.Expr, remedy: str) -> Query:
     nodes = list(tree.walk())
     query = Query(sql.text[: tokens[-1].end + 1], dialect, sql, tree, tuple(_references(nodes)))
     for node in nodes:
         if isinstance(node, _WRITES):
             what = "FOR UPDATE" if isinstance(node, exp.Lock) else node.key.upper()
-            raise refusal(Code.SQL, query.place_of(node), f"{what} is not read-only", _ONE_QUERY)
+            raise refusal(Code.SQL, query.place_of(node), f"{what} is not read-only", remedy)
     return query
 
 

@@ -11,7 +11,7 @@ from sqlglot.tokenizer_core import TokenType
 
 from ..faults import Code, ProjectError, refusal
 from .idioms import Idiom, recognise
-from .query import SQLGLOT_SLIPS, Query, parse_query, sql_dialect, tokenize
+from .query import SQLGLOT_SLIPS, Query, parse_condition, parse_query, sql_dialect, tokenize
 from .rewrites import adapt
 from .text import SqlText
 from .vocabulary import load_vocabulary
@@ -41,12 +41,13 @@ class _Translation:
         try:
             for node in reversed(list(tree.walk())):  # children first, so that no result is rewritten again
                 self._rewrite(node)
-            text = self._generate(tree)
+            text = self._generate(tree.this if self._query.is_condition else tree)
         except _FAILURES as error:
             reason = str(error).partition("\n")[0] if isinstance(error, SqlglotError) else "it is not supported"
             raise self._refuse(self._culprit(tree), reason) from None
         try:
-            translated = parse_query(SqlText(text, lambda _: self._query.place), self._target)
+            parse = parse_condition if self._query.is_condition else parse_query
+            translated = parse(SqlText(text, lambda _: self._query.place), self._target)
         except ProjectError:
             raise self._refuse(tree, "the result is not valid SQL") from None
         for name in self._missing_functions(translated):

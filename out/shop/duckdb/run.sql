@@ -58,8 +58,8 @@ CREATE OR REPLACE TEMP MACRO sqlassay_has(node, name) AS
 CREATE OR REPLACE TEMP TABLE sqlassay_commits (transaction UBIGINT);
 
 -- load data/customers.csv
-DROP TABLE IF EXISTS temp.main.sqlassay_customers_09845d2d0d;
-CREATE OR REPLACE TEMP TABLE sqlassay_customers_09845d2d0d AS
+DROP TABLE IF EXISTS temp.main.sqlassay_customers_49ea23fd14;
+CREATE OR REPLACE TEMP TABLE sqlassay_customers_49ea23fd14 AS
 SELECT * FROM read_csv(sqlassay_path('data/customers.csv'), header = true, skip = 0, comment = '', quote = '"', escape = '"',
   all_varchar = true, hive_partitioning = false);
 
@@ -67,9 +67,9 @@ SELECT * FROM read_csv(sqlassay_path('data/customers.csv'), header = true, skip 
 SET VARIABLE sqlassay_e0726042dc47f453 = (
   WITH sqlassay_offenders AS MATERIALIZED (
     SELECT sqlassay_row."id"
-    FROM temp.main.sqlassay_customers_09845d2d0d AS sqlassay_row
+    FROM temp.main.sqlassay_customers_49ea23fd14 AS sqlassay_row
     WHERE sqlassay_fingerprint(sqlassay_row."id") IN (
-      SELECT fingerprint FROM (SELECT sqlassay_fingerprint(sqlassay_row."id") AS fingerprint FROM temp.main.sqlassay_customers_09845d2d0d AS sqlassay_row)
+      SELECT fingerprint FROM (SELECT sqlassay_fingerprint(sqlassay_row."id") AS fingerprint FROM temp.main.sqlassay_customers_49ea23fd14 AS sqlassay_row)
       QUALIFY fingerprint = lag(fingerprint) OVER (ORDER BY fingerprint)
     )
     GROUP BY
@@ -93,7 +93,7 @@ SET VARIABLE sqlassay_e0726042dc47f453 = (
 -- check_customers_accepted_values_country (check, checks/customers.yml)
 SET VARIABLE sqlassay_adb7c42a4194dbc5 = (
   SELECT sqlassay_counted(count(*), 'row has an unlisted country', 'rows have an unlisted country')
-  FROM temp.main.sqlassay_customers_09845d2d0d AS sqlassay_row
+  FROM temp.main.sqlassay_customers_49ea23fd14 AS sqlassay_row
   WHERE (CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" NOT IN ('NO', 'PT', 'SE'))
 );
 SET VARIABLE sqlassay_adb7c42a4194dbc5 = sqlassay_with(sqlassay_of('check_customers_accepted_values_country'), 'sample', (
@@ -101,20 +101,20 @@ SET VARIABLE sqlassay_adb7c42a4194dbc5 = sqlassay_with(sqlassay_of('check_custom
     lambda field: lower(field.key) NOT IN ('email'))))) AS VARCHAR)
   FROM (
     SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
-      SELECT DISTINCT sqlassay_row."country" FROM temp.main.sqlassay_customers_09845d2d0d AS sqlassay_row
+      SELECT DISTINCT sqlassay_row."country" FROM temp.main.sqlassay_customers_49ea23fd14 AS sqlassay_row
       WHERE (CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" NOT IN ('NO', 'PT', 'SE'))
         AND sqlassay_failed('check_customers_accepted_values_country')
       LIMIT 5
     )
   )
 ));
-DROP TABLE IF EXISTS temp.main.sqlassay_customers_09845d2d0d;
+DROP TABLE IF EXISTS temp.main.sqlassay_customers_49ea23fd14;
 
 -- orders (build, pipelines/orders.sql)
 DROP TABLE IF EXISTS temp.main.sqlassay_orders_d1663ccdc9;
 CREATE OR REPLACE TEMP TABLE sqlassay_orders_d1663ccdc9 AS
 WITH
-  sqlassay_src_exports_orders_5920d6c28f AS NOT MATERIALIZED (SELECT sqlassay_row."id", sqlassay_row."customer_id", sqlassay_row."status", sqlassay_row."amount" FROM (
+  sqlassay_src_exports_orders_c5e2aede51 AS NOT MATERIALIZED (SELECT sqlassay_row."id", sqlassay_row."customer_id", sqlassay_row."status", sqlassay_row."amount" FROM (
     SELECT * REPLACE (
       CAST(sqlassay_row."id" AS BIGINT) AS "id",
       CAST(sqlassay_row."customer_id" AS BIGINT) AS "customer_id",
@@ -125,7 +125,7 @@ WITH
       all_varchar = true, hive_partitioning = false) AS sqlassay_row
   ) AS sqlassay_row
   ),
-  sqlassay_src_exports_customers_d9168116a1 AS NOT MATERIALIZED (SELECT sqlassay_row."id", sqlassay_row."country", sqlassay_row."email" FROM (
+  sqlassay_src_exports_customers_dded86bd17 AS NOT MATERIALIZED (SELECT sqlassay_row."id", sqlassay_row."country", sqlassay_row."email" FROM (
     SELECT * REPLACE (
       CAST(sqlassay_row."id" AS BIGINT) AS "id",
       CAST(sqlassay_row."country" AS TEXT) AS "country",
@@ -137,8 +137,8 @@ WITH
   )
 SELECT * FROM (
 SELECT o.id, o.status, o.amount, c.country, c.email
-FROM sqlassay_src_exports_orders_5920d6c28f AS o
-LEFT JOIN sqlassay_src_exports_customers_d9168116a1 AS c ON c.id = o.customer_id
+FROM sqlassay_src_exports_orders_c5e2aede51 AS o
+LEFT JOIN sqlassay_src_exports_customers_dded86bd17 AS c ON c.id = o.customer_id
 WHERE o.status <> 'cancelled'
 ) AS sqlassay_query;
 SET VARIABLE sqlassay_12c500ed0b787910 = coalesce((

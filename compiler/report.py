@@ -1,13 +1,17 @@
 """What a run found."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ..faults import Fault
+from .faults import Fault
 
 VERSION = 1
 
 Status = Literal["pass", "warn", "fail", "error", "skipped"]
+
+# Called before each statement with how many are done, how many there are, and the node at work.
+Progress = Callable[[int, int, str], None]
 
 
 @dataclass(frozen=True)

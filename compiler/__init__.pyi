@@ -1,0 +1,16 @@
+from .api.compilation import Options as Options
+from .api.compiling import Compiled as Compiled
+from .api.compiling import compile as compile
+from .api.listing import NodeInfo as NodeInfo
+from .api.listing import ls as ls
+from .api.running import run as run
+from .api.running import test as test
+from .api.starting import init as init
+from .api.validating import validate as validate
+from .faults import Fault as Fault
+from .faults import ProjectError as ProjectError
+from .faults import SqlassayError as SqlassayError
+from .faults import UnreachableError as UnreachableError
+from .faults import UsageError as UsageError
+from .report import NodeResult as NodeResult
+from .report import Report as Report

@@ -1,0 +1,45 @@
+"""`compile`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
+
+from ..emit.manifest import manifest
+from ..faults import Fault
+from ..output import outdated, write_files
+from .compilation import Compilation, Options, StrPath
+
+
+@dataclass(frozen=True)
+class Compiled:
+    files: Mapping[str, str]  # by path under the output folder, such as `duckdb/run.sql`
+    statements: Mapping[str, tuple[str, ...]]  # each script again, for a driver to execute one by one
+    default_folder: Path
+    warnings: tuple[Fault, ...]
+
+    def write(self, out: StrPath | None = None) -> list[Path]:
+        folder = self._folder(out)
+        write_files(self.files, folder)
+        return [folder / name for name in self.files]
+
+    def outdated(self, out: StrPath | None = None) -> list[Path]:
+        """The files that are missing from the folder, or differ."""
+        return outdated(self.files, self._folder(out))
+
+    def _folder(self, out: StrPath | None) -> Path:
+        return self.default_folder if out is None else Path(out)
+
+
+def compile(path: StrPath = ".", *, dialects: str | Sequence[str] = (), **options: Unpack[Options]) -> Compiled:
+    """Compile a project in memory. Needs no database, and writes nothing."""
+    compilation = Compilation(path, options)
+    prepared = compilation.prepare_all(dialects)
+    compilation.faults.raise_errors()
+    files, statements = {}, {}
+    for dialect, (emitter, plans) in prepared.items():
+        for plan in plans:
+            script, name = emitter.script(plan), f"{dialect}/{plan.script}.sql"
+            files[name], statements[name] = script.text, tuple(statement.sql for statement in script.statements)
+        files[f"{dialect}/manifest.json"] = manifest(plans[0], dialect)
+    return Compiled(files, statements, compilation.project.root / "out", compilation.faults.in_file_order())

@@ -1,0 +1,64 @@
+"""The arguments that several commands take."""
+
+import json
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, _SubParsersAction
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from .console import Exit
+
+if TYPE_CHECKING:
+    from ..api.compilation import Options
+
+Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
+
+# A project, and which part of it. `project_options` reads these.
+PROJECT = ("path", "--select", "--exclude", "--vars", "--gate")
+
+
+def add_command(
+    commands: Commands, name: str, handler: Callable[[Namespace], Exit], summary: str, *shared: str
+) -> ArgumentParser:
+    parser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+    for flag in shared:
+        parser.add_argument(flag, **_SHARED[flag])
+    parser.set_defaults(handler=handler, command=name)
+    return parser
+
+
+def add_format(parser: ArgumentParser, *others: str) -> None:
+    parser.add_argument("--format", choices=["text", *others], default="text", help="how to print the result")
+
+
+def project_options(arguments: Namespace) -> "Options":
+    return {
+        "select": arguments.select,
+        "exclude": arguments.exclude,
+        "vars": arguments.vars,
+        "gate": arguments.gate,
+        "fail_on_warning": getattr(arguments, "fail_on_warning", False),
+    }
+
+
+def _json_object(text: str) -> dict[str, object]:
+    try:
+        # Numbers stay as written, since they become SQL text.
+        value = json.loads(text, parse_float=str, parse_int=str)
+        text.encode()
+    except (RecursionError, ValueError):
+        value = None
+    if not isinstance(value, dict):
+        raise ArgumentTypeError("""write a JSON object, such as '{"min_amount": 10}'""")
+    return value
+
+
+_SHARED: dict[str, dict[str, Any]] = {
+    "path": {"nargs": "?", "default": ".", "metavar": "PATH", "help": "the project (default: this folder)"},
+    "--select": {"action": "append", "default": [], "metavar": "SELECTOR", "help": "only these nodes"},
+    "--exclude": {"action": "append", "default": [], "metavar": "SELECTOR", "help": "not these nodes"},
+    "--vars": {"type": _json_object, "default": {}, "metavar": "JSON", "help": "override the vars of project.yml"},
+    "--gate": {"action": "store_true", "help": "make every pipeline's checks block its writes"},
+    "--fail-on-warning": {"action": "store_true", "help": "fail the run if a node warns; its writes still land"},
+    "--dialect": {"action": "append", "default": [], "help": "a dialect to emit, in place of 'targets'; repeatable"},
+    "--db": {"help": "a DuckDB file or a database's URL (default: $SQLASSAY_DB, else DuckDB in memory)"},
+}

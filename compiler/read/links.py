@@ -1,0 +1,32 @@
+"""Point a check's `to` or `equals` at the pipeline or the checked file of that name, where there is one."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ..model import Check, Dataset, File, References, RowCount
+from ..names import Table, staging_table
+
+
+def linked(datasets: list[Dataset]) -> tuple[Dataset, ...]:
+    named: dict[str, Table | File] = {}
+    for dataset in datasets:
+        if dataset.staged_as and not dataset.source:
+            named[dataset.name.lower()] = staging_table(dataset.staged_as)
+        elif dataset.storage == "existing" and isinstance(dataset.rows, File):
+            named.setdefault(dataset.name.lower(), dataset.rows)
+    return tuple(
+        replace(dataset, checks=tuple(_linked(check, named) for check in dataset.checks))
+        if any(check.compared_with for check in dataset.checks)
+        else dataset
+        for dataset in datasets
+    )
+
+
+def _linked(check: Check, named: Mapping[str, Table | File]) -> Check:
+    # Quotes stay in the key, so a quoted name always means the database's table.
+    other = named.get(str(check.compared_with).lower())
+    if other and isinstance(check.rule, References):
+        return replace(check, rule=replace(check.rule, to=other))
+    if other and isinstance(check.rule, RowCount) and check.rule.equals:
+        return replace(check, rule=replace(check.rule, equals=other))
+    return check
