@@ -29,7 +29,7 @@ CASES = [
     (table("not_nul: [id]"), "checks/t.yml:3:5 PZ0113", "Did you mean 'not_null'?"),
     (table("row_count: { minimum: 1 }"), "checks/t.yml:3:18 PZ0113", "Did you mean 'min'?"),
     (table("row_count: { min: 2, max: 1 }"), "checks/t.yml:3:18 PZ0113", "is above"),
-    (table("row_count: {}"), "checks/t.yml:3:16 PZ0113", "Give 'min', 'max' or both"),
+    (table("row_count: {}"), "checks/t.yml:3:16 PZ0113", "Give 'min', 'max' or 'equals'"),
     (table("row_count: { min: '1' }"), "checks/t.yml:3:23 PZ0113", "a whole number"),
     (table("not_null: id"), "checks/t.yml:3:15 PZ0113", "as in [id]"),
     (table("not_null: []"), "checks/t.yml:3:15 PZ0113", "is empty"),
