@@ -13,4 +13,5 @@ from .faults import SqlassayError as SqlassayError
 from .faults import UnreachableError as UnreachableError
 from .faults import UsageError as UsageError
 from .report import NodeResult as NodeResult
+from .report import PastRun as PastRun
 from .report import Report as Report

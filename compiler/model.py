@@ -160,6 +160,10 @@ WriteRule = Contract | Duplicates | MergeKeys
 Rule = NotNull | Unique | RowCount | Freshness | References | Expression | Columns | CustomSql | ValueRule | WriteRule
 
 
+def reads_times(rule: Rule) -> bool:
+    return isinstance(rule, Freshness) or (isinstance(rule, Range) and not rule.numeric)
+
+
 @dataclass(frozen=True)
 class Threshold:
     """How many failures are tolerated: a count such as `10`, or a share of the rows in scope such as `0.5%`."""
@@ -263,10 +267,21 @@ class Dataset:
 
 
 @dataclass(frozen=True)
+class History:
+    """The table that each run appends its report to."""
+
+    table: Table
+    place: Place
+
+    def __str__(self) -> str:
+        return str(self.table)
+
+
+@dataclass(frozen=True)
 class Project:
     root: Path
     datasets: tuple[Dataset, ...]
     targets: tuple[str, ...]
     check_samples: bool
     timezone: str
-    history: Table | None
+    history: History | None

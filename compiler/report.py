@@ -1,7 +1,8 @@
 """What a run found."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Literal
 
 from .faults import Fault
@@ -23,6 +24,17 @@ class NodeResult:
     message: str | None
     sample: list[dict[str, Any]] | None
     place: str  # file:line:column of its declaration
+    owner: str  # the pipeline, table or job that it belongs to
+    depends_on: tuple[str, ...] = ()
+    description: str | None = None
+    sql: str | None = None  # what it asks of the data; only with `details`
+
+
+@dataclass(frozen=True)
+class PastRun:
+    at: datetime
+    status: Status
+    failures: int | None
 
 
 @dataclass(frozen=True)
@@ -31,6 +43,8 @@ class Report:
     fail_on_warning: bool = False
     warnings: tuple[Fault, ...] = ()  # about the project, from compiling it
     discarded_tables: bool = False  # it wrote tables to a database that lived only in memory
+    # Each node's latest runs, oldest first and ending with this one; only with `details` and a history table.
+    history: Mapping[str, tuple[PastRun, ...]] = field(default_factory=dict)
 
     @property
     def status(self) -> Literal["pass", "warn", "fail"]:

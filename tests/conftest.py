@@ -1,12 +1,14 @@
 from collections import Counter, defaultdict
+from contextlib import ExitStack
+from functools import cache
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 import sqlassay
-from harness.engines import DuckDb, Postgres, postgres_server, postgres_tools
+from harness.engines import all_engines
 from harness.lab import Lab, write_files
-from harness.tools import require
+from sqlassay.emit.dialect import load_dialect
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -19,20 +21,45 @@ def _no_ambient_database(monkeypatch):
     monkeypatch.delenv("SQLASSAY_DB", raising=False)
 
 
+ENGINES = all_engines()
+
+
 @pytest.fixture(scope="session")
-def server():
-    with postgres_server(require(postgres_tools(), "PostgreSQL's server")) as running:
-        yield running
+def servers():
+    """Gives an engine's server, started on first use."""
+    with ExitStack() as running:
+        yield cache(lambda label: running.enter_context(ENGINES[label].start()))
 
 
-def _lab(request, tmp_path):
-    dialect, _, client = request.param.partition("-")
-    database = DuckDb(tmp_path) if dialect == "duckdb" else Postgres(request.getfixturevalue("server"))
+@pytest.fixture
+def server(servers):
+    return servers("postgres")
+
+
+def _lab(request, tmp_path, servers):
+    label, _, client = request.param.partition("-")
+    database = ENGINES[label](servers(label), tmp_path)
     yield Lab(tmp_path / "project", database, bool(client))
     database.drop()
 
 
-# `lab` runs a test in all four ways, `client` through both stock clients, `duck` and `pg` on one engine.
+def _ways(wanted=lambda engine: True):
+    engines = {label: engine for label, engine in ENGINES.items() if wanted(engine)}
+    runners = [label for label, engine in engines.items() if engine.has_runner]
+    return sorted(runners + [f"{label}-client" for label, engine in engines.items() if engine.has_client])
+
+
+def _writes(engine):
+    return "write" not in load_dialect(engine.dialect).cannot
+
+
+# The conformance suites: every engine, or every one that writes, through the runner and through its stock client.
+anywhere = pytest.fixture(params=_ways(), name="anywhere")(_lab)
+writer = pytest.fixture(params=_ways(_writes), name="writer")(_lab)
+writing_client = pytest.fixture(params=[way for way in _ways(_writes) if "-" in way], name="writing_client")(_lab)
+
+# On DuckDB and PostgreSQL: `lab` runs a test in all four ways,
+# `client` through both stock clients, `duck` and `pg` on one engine.
 lab = pytest.fixture(params=["duckdb", "duckdb-client", "postgres", "postgres-client"], name="lab")(_lab)
 client = pytest.fixture(params=["duckdb-client", "postgres-client"], name="client")(_lab)
 runner = pytest.fixture(params=["duckdb", "postgres"], name="runner")(_lab)

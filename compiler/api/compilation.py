@@ -47,7 +47,7 @@ class Compilation:
 
     def prepare(self, dialect: str, scripts: Iterable[Script]) -> tuple[Emitter, list[Plan]]:
         graph, plans = self.plans(dialect, scripts)
-        emitter = Emitter(load_dialect(dialect), graph.lineage.staging)
+        emitter = Emitter(load_dialect(dialect), graph.lineage.staging, self.project.timezone)
         for plan in plans:
             self.faults.extend(fault for node in plan.nodes for fault in graph.refusals(node))
             emitter.find_faults(plan, self.faults)

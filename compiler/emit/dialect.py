@@ -1,55 +1,111 @@
 """A target dialect: a folder of capabilities and templates, and the one way to write a name or a literal."""
 
 import re
-from dataclasses import dataclass
-from functools import cache
+import string
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import Any, Literal
 
 from ..faults import UsageError, did_you_mean
 from ..names import Name, Table
 from ..resources import DIALECTS, dialect_names, load_yaml
 
-# Clients, and settings such as standard_conforming_strings, change what these mean between quotes.
-_FRAGILE = re.compile(r"([\x00-\x1f\\])")
-_ASCII_LOWER = {code: code + 32 for code in range(ord("A"), ord("Z") + 1)}
+_FOLDS = {
+    "lower": str.maketrans(string.ascii_uppercase, string.ascii_lowercase),
+    "upper": str.maketrans(string.ascii_lowercase, string.ascii_uppercase),
+}
+
+
+@dataclass(frozen=True)
+class Strings:
+    """How to write a text. Each format has `{}` for what goes in it."""
+
+    plain: str = "'{}'"
+    quote: str = "''"
+    # Clients, and an engine's settings, change what these mean between quotes.
+    fragile: str = r"[\x00-\x1f\\]"
+    # A text with fragile characters is `whole` around its runs of other characters and their codes.
+    whole: str = "concat({})"
+    separator: str = ", "
+    run: str = "'{}'"
+    code: str = "chr({})"
+
+    @cached_property
+    def _splitter(self) -> re.Pattern[str]:
+        return re.compile(f"({self.fragile})")
+
+    def literal(self, text: str) -> str:
+        parts = self._splitter.split(text)
+        if len(parts) == 1:
+            return self.plain.format(text.replace("'", self.quote))
+        pieces = (
+            self.code.format(ord(part)) if index % 2 else self.run.format(part.replace("'", self.quote))
+            for index, part in enumerate(parts)
+            if part
+        )
+        return self.whole.format(self.separator.join(pieces), hex=text.encode().hex())
 
 
 @dataclass(frozen=True)
 class Dialect:
-    """See dialects/duckdb/dialect.yml for what each field means."""
+    """The keys of a `dialect.yml`."""
 
     name: str
-    sqlglot: str
-    client: str
-    files: bool
-    folds_names: bool
-    max_name_bytes: int | None
-    default_schema: str
-    hidden_columns: list[str]
+    sqlglot: str  # sqlglot's name for it
+    client: str  # the stock client's command, with {} for the script
+    like: str | None = None  # the dialect whose keys and templates it starts from
+    files: bool = False  # whether a script can read and write local files
+    # Why it cannot do a thing safely, by the names of capabilities.py.
+    cannot: Mapping[str, str] = field(default_factory=dict)
+    # What `--db` may be to mean it: a URL's scheme, a file's ending, the package of a live session.
+    schemes: list[str] = field(default_factory=list)
+    suffixes: list[str] = field(default_factory=list)
+    packages: list[str] = field(default_factory=list)
+    terminator: str = ";"
+    name_quotes: str = '""'
+    name_escapes: Mapping[str, str] = field(default_factory=lambda: {'"': '""'})
+    folds_to: Literal["lower", "upper"] | None = None  # what becomes of an unquoted name
+    tables_ignore_case: bool = False
+    max_name_bytes: int | None = None  # where the engine cuts a name short
+    default_schema: str | None = None
+    # Names that resolve although no such column is listed, which would let a check on a missing column pass.
+    hidden_columns: list[str] = field(default_factory=list)
+    strings: Strings = Strings()
+
+    @property
+    def folders(self) -> list[str]:
+        """Where its templates are, each overriding those before."""
+        return [*(load_dialect(self.like).folders if self.like else ["base"]), self.name]
+
+    @cached_property
+    def _escapes(self) -> dict[int, str]:
+        return str.maketrans(dict(self.name_escapes))
 
     def fold(self, name: Name) -> str:
         """The name as the engine's catalog holds it."""
-        return name.text.translate(_ASCII_LOWER) if self.folds_names and not name.exact else name.text
+        return name.text.translate(_FOLDS[self.folds_to]) if self.folds_to and not name.exact else name.text
 
     def quote(self, name: Name | Table) -> str:
         if isinstance(name, Table):
             return ".".join(map(self.quote, name.parts))
-        return '"' + self.fold(name).replace('"', '""') + '"'
-
-    def literal(self, text: str) -> str:
-        if not _FRAGILE.search(text):
-            return "'" + text.replace("'", "''") + "'"
-        pieces = (f"chr({ord(p)})" if index % 2 else self.literal(p) for index, p in enumerate(_FRAGILE.split(text)))
-        return f"array_to_string(ARRAY[{', '.join(pieces)}], '')"
+        return self.name_quotes[0] + self.fold(name).translate(self._escapes) + self.name_quotes[1]
 
     def table_key(self, table: Table) -> tuple[str, ...]:
         """Equal for two names of one table."""
-        parts = [self.fold(part) if self.folds_names else part.text.lower() for part in table.parts]
+        parts = [part.text.lower() if self.tables_ignore_case else self.fold(part) for part in table.parts]
         key = tuple(part.encode()[: self.max_name_bytes].decode(errors="ignore") for part in parts)
         return key[1:] if len(key) == 2 and key[0] == self.default_schema else key
+
+
+def _keys(name: str) -> dict[str, Any]:
+    own: dict[str, Any] = load_yaml(DIALECTS / name / "dialect.yml")
+    return _keys(own["like"]) | own if "like" in own else own
 
 
 @cache
 def load_dialect(name: str) -> Dialect:
     if name not in dialect_names():
         raise UsageError(f"unknown dialect '{name}'. {did_you_mean(name, dialect_names())}")
-    return Dialect(name, **load_yaml(DIALECTS / name / "dialect.yml"))
+    keys = _keys(name)
+    return Dialect(name, strings=Strings(**keys.pop("strings", {})), **keys)

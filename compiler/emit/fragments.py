@@ -4,8 +4,11 @@ import hashlib
 import posixpath
 import re
 from collections.abc import Callable, Iterable
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from functools import cache
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from ..model import Dataset, File
 from ..names import Name, Table
@@ -62,17 +65,17 @@ def scratch(dataset: Dataset) -> str:
 
 
 class Fragments:
-    def __init__(self, dialect: Dialect, staging: Staging) -> None:
-        self._dialect, self._staging = dialect, staging
+    def __init__(self, dialect: Dialect, staging: Staging, timezone: str) -> None:
+        self._dialect, self._staging, self._timezone = dialect, staging, timezone
         self._translated: dict[Query, Query] = {}
 
-    def for_templates(self) -> dict[str, Callable[..., Any]]:
-        dialect = self._dialect
+    def for_templates(self) -> dict[str, Any]:
+        dialect, literal = self._dialect, self._dialect.strings.literal
         return {
             "name": dialect.quote,
-            "literal": dialect.literal,
-            "literals": lambda texts: ", ".join(map(dialect.literal, texts)),
-            "catalog_name": lambda name: dialect.literal(dialect.fold(name)),
+            "literal": literal,
+            "literals": lambda texts: ", ".join(map(literal, texts)),
+            "catalog_name": lambda name: literal(dialect.fold(name)),
             "comment": comment,
             "anchor": anchor,
             "digest": digest,
@@ -84,6 +87,9 @@ class Fragments:
             "table_key": dialect.table_key,
             "names_hidden_column": self._names_hidden_column,
             "sibling": lambda table, name: Table((*table.parts[:-2], Name(name))),
+            "timezone": self._timezone,
+            "epoch": self._epoch,
+            "staged_as": self._staging.resolve,
             "inlined": self._inlined,
             "own_filter": self._own_filter,
             "user_sql": self._user_sql,
@@ -102,27 +108,48 @@ class Fragments:
             self._translated[query] = translate(query, self._dialect.sqlglot)
         return self._translated[query]
 
+    def _epoch(self, time: str) -> str:
+        """Seconds since 1970 of an ISO time, which is in the project's zone unless it has its own."""
+        moment = datetime.fromisoformat(time)
+        elapsed = moment.replace(tzinfo=moment.tzinfo or ZoneInfo(self._timezone)) - datetime.fromtimestamp(0, UTC)
+        return f"{Decimal(elapsed // timedelta(microseconds=1)).scaleb(-6).normalize():f}"
+
+    def _resolve(self, table: Table, checked: Dataset | None) -> Dataset | None:
+        """Like `Staging.resolve`, but a checked table's own name counts too."""
+        staged = self._staging.resolve(table, checked)
+        if staged or not checked or not isinstance(checked.rows, Table):
+            return staged
+        return checked if self._dialect.table_key(table) == self._dialect.table_key(checked.rows) else None
+
+    def _reads(self, query: Query, checked: Dataset) -> bool:
+        return any(self._resolve(reference.table, checked) is checked for reference in query.references)
+
     def _own_filter(self, query: Query, checked: Dataset) -> str | None:
         """The condition of a query that only filters the checked rows, so that it can share their scan."""
         query = self.translated(query)
-        if not query.plain_filter:
-            return None
-        table = query.references[0].table
-        staged = self._staging.resolve(table, checked)
-        is_own = staged is checked if staged else isinstance(checked.rows, Table) and table == checked.rows
-        return query.plain_filter.replace("\n", _USER_NEWLINE) if is_own else None
+        is_own = query.plain_filter and self._reads(query, checked)
+        return query.plain_filter.replace("\n", _USER_NEWLINE) if is_own and query.plain_filter else None
 
-    def _user_sql(self, query: Query, checked: Dataset | None, stand_in: str | None = None) -> str:
-        """The query as written or translated, with staged rows under their scratch names.
+    def _user_sql(
+        self,
+        query: Query,
+        checked: Dataset | None,
+        stand_in: str | None = None,
+        relation_of: Callable[[Dataset], str] = scratch,
+    ) -> str:
+        """The query as written or translated, with staged rows under the names that `relation_of` gives.
 
-        `stand_in` names a relation to read in place of the checked dataset's.
+        `stand_in` is a relation to read in place of the checked dataset's.
         """
         query = self.translated(query)
         edits = []
         for reference in query.references:
-            if dataset := self._staging.resolve(reference.table, checked):
+            resolve = self._resolve if stand_in else self._staging.resolve
+            if dataset := resolve(reference.table, checked):
                 own_name = self._dialect.quote(reference.table.parts[-1])
-                relation = stand_in if stand_in and dataset is checked else scratch(dataset)
-                aliased = f"{relation} AS {own_name}" if reference.needs_alias else relation
+                relation = stand_in if stand_in and dataset is checked else relation_of(dataset)
+                needs_alias = reference.needs_alias or (relation.startswith("(") and not reference.has_alias)
+                aliased = f"{relation} AS {own_name}" if needs_alias else relation
                 edits.append(Edit(reference.start, reference.end, own_name if reference.in_column else aliased))
-        return ("\n" + apply_edits(query.text, edits).strip()).replace("\n", _USER_NEWLINE)
+        text = apply_edits(query.text, edits).strip()
+        return (text if query.is_condition else "\n" + text).replace("\n", _USER_NEWLINE)

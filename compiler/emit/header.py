@@ -17,11 +17,12 @@ def folders(plan: Plan) -> list[str]:
 
 def header(plan: Plan, dialect: Dialect) -> str:
     writes, command = plan.writes, dialect.client.format(f"{plan.script}.sql")
+    written = sorted(f"{_label(write.target)} ({write.strategy})" for write in writes if plan.script == "run")
     sections = {
         "Run it from the project's folder" if plan.uses_files else "Run it": [command],
         "Create these folders first": folders(plan),
         "Reads": sorted({_label(rows) for rows in plan.reads}) or ["nothing"],
-        "Writes": sorted(f"{_label(w.target)} ({w.strategy})" for w in writes if plan.script == "run") or ["nothing"],
+        "Writes": written + ([f"{plan.history} (history)"] if plan.history else []) or ["nothing"],
         "Writes and rolls back": sorted(_label(write.target) for write in writes if plan.script == "test"),
     }
     lines = [f"-- {plan.script}.sql for {dialect.name}, compiled by sqlassay. Edit the project, not this file."]

@@ -1,6 +1,6 @@
 """Load a dialect's macros over the base ones. All of them call each other through `q`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -9,10 +9,11 @@ from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, Stric
 from jinja2.runtime import Context, Macro
 
 from ..resources import DIALECTS
+from .dialect import Dialect
 from .fragments import indent
 
-# A plan without writes never loads the last.
-_LOAD_ORDER = ("checks", "script", "writes")
+# Each is loaded only once a macro is missed in those before it.
+_SCRIPT_STEMS = ("values", "checks", "script", "history", "writes")
 
 
 class _DirectContext(Context):
@@ -38,9 +39,9 @@ def _environment() -> Environment:
 
 
 class Macros:
-    def __init__(self, dialect: str, names: Mapping[str, Any]) -> None:
-        self._dialect, self._globals = dialect, {**names, "q": self}
-        self._pending = list(_LOAD_ORDER)
+    def __init__(self, dialect: Dialect, names: Mapping[str, Any], stems: Sequence[str] = _SCRIPT_STEMS) -> None:
+        self._folders, self._globals = dialect.folders, {**names, "q": self}
+        self._pending = list(stems)
 
     def __getattr__(self, name: str) -> Callable[..., str]:
         while self._pending and name not in vars(self):
@@ -51,8 +52,9 @@ class Macros:
         return macro
 
     def _load(self, stem: str) -> None:
-        for folder in ("base", self._dialect):
-            module = _environment().get_template(f"{folder}/{stem}.sql.jinja", globals=self._globals).module
+        paths = (f"{folder}/{stem}.sql.jinja" for folder in self._folders)
+        for path in (path for path in paths if (DIALECTS / path).is_file()):
+            module = _environment().get_template(path, globals=self._globals).module
             vars(self).update({name: _trimmed(item) for name, item in vars(module).items() if isinstance(item, Macro)})
 
 

@@ -3,77 +3,88 @@
 import json
 import re
 from contextlib import closing, suppress
-from dataclasses import dataclass
-from importlib import import_module
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..emit import Script
-from ..faults import UsageError
 from ..names import Table
-from ..plan.nodes import Node
+from ..plan.nodes import CheckNode, Node, Plan
 from ..report import NodeResult, Progress, Report
-from .session import Session, StatementError
+from .drivers import open_session
+from .history import read_history
+from .session import Access, Session, StatementError
+
+__all__ = ["Access", "execute", "open_session"]
 
 _NOT_RUN = "not run"
 
-
-@dataclass(frozen=True)
-class Driver:
-    dialect: str
-    module: str  # imported on use: drivers are slow to load, and all but one are extras
-    session: str
+# Each node's first error; None has the first of all.
+Errors = dict[str | None, StatementError]
 
 
-_DUCKDB = Driver("duckdb", ".duckdb_session", "DuckDbSession")
-_POSTGRES = Driver("postgres", ".postgres_session", "PostgresSession")
-_BY_SCHEME = {"duckdb": _DUCKDB, "postgres": _POSTGRES, "postgresql": _POSTGRES}
-
-
-def driver_for(database: str) -> Driver:
-    url = re.match(r"([A-Za-z][\w.-]+)(?:\+\w+)?:(?://|\w+:)", database)
-    if not url and not re.search(r"(?i)(^|[\s;])(password|pwd|host|dbname)\s*=|:.*@", database):
-        return _DUCKDB
-    if not url or url[1].lower() not in _BY_SCHEME:
-        raise UsageError("the database must be a DuckDB file or a postgresql:// URL.")
-    return _BY_SCHEME[url[1].lower()]
-
-
-def execute(script: Script, database: str, root: Path, progress: Progress | None = None) -> Report:
-    driver = driver_for(database)
-    session: Session = getattr(import_module(driver.module, __name__), driver.session)(database, script.plan, root)
-    errors: dict[str | None, StatementError] = {}  # each node's first; None has the first of all
-    rows = []
-    with closing(session):
+def execute(
+    script: Script, database: object, root: Path, progress: Progress | None = None, history_query: str | None = None
+) -> Report:
+    plan, access = script.plan, _access(script.plan, root)
+    with closing(open_session(database, access)) as session:
         for folder in script.folders:
             with suppress(OSError):  # the write then errs, and says why
                 (root / folder).mkdir(parents=True, exist_ok=True)
-        for done, statement in enumerate(script.statements):
-            if progress and statement.nodes:
-                progress(done, len(script.statements), statement.nodes[0])
-            try:
-                rows += session.execute(statement.sql, fetch=statement.is_report)
-            except StatementError as error:
-                for name in (None, *statement.nodes):
-                    errors.setdefault(name, error)
-            if statement.is_report:
-                break  # what follows only raises for other clients
+        report = Report(_results(script, session, progress), plan.fail_on_warning)
+        history = read_history(session, history_query) if history_query else {}
+    return replace(report, history=history, discarded_tables=session.in_memory and access.keeps_changes)
+
+
+def _access(plan: Plan, root: Path) -> Access:
+    targets = {write.target for write in plan.writes if isinstance(write.target, Table)}
+    expects_tables = any(isinstance(rows, Table) and rows not in targets for rows in plan.reads)
+    loads, records = bool(targets) and plan.script == "run", bool(plan.history)
+    return Access(root, bool(targets) or records, loads or records, expects_tables, loads)
+
+
+def _results(script: Script, session: Session, progress: Progress | None) -> tuple[NodeResult, ...]:
+    errors: Errors = {}
+    rows, unrecorded = [], None
+    for done, statement in enumerate(script.statements):
+        if statement.role == "raise":
+            continue  # only other clients need it
+        if progress and statement.nodes:
+            progress(done, len(script.statements), statement.nodes[0])
+        try:
+            rows += session.execute(statement.sql, fetch=statement.role == "report")
+        except StatementError as error:
+            unrecorded = unrecorded or (error if statement.role == "history" else None)
+            for name in (None, *statement.nodes):
+                errors.setdefault(name, error)
 
     plan, found = script.plan, {row[0]: row[1:] for row in rows}
     private = any(node.private for node in plan.nodes)
-    results = (_result(node, found.get(node.name), errors, private) for node in plan.nodes)
-    keeps_tables = plan.script == "run" and any(isinstance(write.target, Table) for write in plan.writes)
-    return Report(tuple(results), plan.fail_on_warning, discarded_tables=session.in_memory and keeps_tables)
+    results = [_result(node, found.get(node.name), errors, private) for node in plan.nodes]
+    if unrecorded and plan.history:
+        message = unrecorded.error_class if private else str(unrecorded)
+        name, place = f"history ({plan.history.table})", str(plan.history.place)
+        results.append(NodeResult(name, "write", "error", None, message, None, place, name))
+    return tuple(results)
 
 
-def _result(
-    node: Node, row: tuple[Any, ...] | None, errors: dict[str | None, StatementError], any_private: bool
-) -> NodeResult:
+def _result(node: Node, row: tuple[Any, ...] | None, errors: Errors, any_private: bool) -> NodeResult:
     status, failures, message, sample = row or ("error", None, _NOT_RUN, None)
     if status == "error" and message == _NOT_RUN and (error := errors.get(node.name) or errors.get(None)):
         private = node.private if node.name in errors else any_private
         message = error.error_class if private else str(error)
-    return NodeResult(node.name, node.kind, status, failures, message, _parse_sample(sample), str(node.place))
+    return NodeResult(
+        node.name,
+        node.kind,
+        status,
+        failures,
+        message,
+        _parse_sample(sample),
+        str(node.place),
+        owner=node.dataset.name,
+        depends_on=node.depends_on,
+        description=node.check.description if isinstance(node, CheckNode) else None,
+    )
 
 
 def _parse_sample(sample: str | None) -> list[dict[str, Any]] | None:

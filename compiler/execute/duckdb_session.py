@@ -7,24 +7,16 @@ from typing import Any
 import duckdb
 
 from ..faults import UnreachableError
-from ..model import File
-from ..names import Table
-from ..plan.nodes import Plan
-from .session import StatementError
+from .session import Access, StatementError
 
 
 class DuckDbSession:
-    def __init__(self, database: str, plan: Plan, root: Path) -> None:
+    def __init__(self, database: str, access: Access) -> None:
         path = Path(re.sub(r"^duckdb:(///|//)?", "", database, flags=re.IGNORECASE) or ":memory:").expanduser()
-        changes_tables = any(isinstance(write.target, Table) for write in plan.writes)
-        self.in_memory = str(path) == ":memory:"
-        if not self.in_memory and not path.exists() and not (changes_tables and plan.script == "run"):
-            # A mistyped path must not leave an empty database behind.
-            if not path.parent.is_dir() or any(isinstance(rows, Table) for rows in _not_written(plan)):
-                raise UnreachableError(f"cannot open the database: {path} does not exist")
-            self.in_memory = True
+        self.in_memory = str(path) == ":memory:" or not access.needs_file(path)
+        root, writable = access.root, access.changes_tables or self.in_memory
         try:
-            self._connection = _connect(":memory:" if self.in_memory else str(path), changes_tables or self.in_memory)
+            self._connection = _connect(":memory:" if self.in_memory else str(path), writable)
             self._connection.execute("SET enable_progress_bar = false; SET SESSION python_enable_replacements = false")
             self._connection.execute(f"SET VARIABLE sqlassay_root = {_literal(root)}")
             self._connection.execute(f"SET SESSION file_search_path = {_literal(root)}")
@@ -50,8 +42,7 @@ class DuckDbSession:
         self._connection.close()
 
 
-def _not_written(plan: Plan) -> set[Table | File]:
-    return set(plan.reads) - {write.target for write in plan.writes}
+connect = DuckDbSession
 
 
 def _connect(path: str, writable: bool) -> duckdb.DuckDBPyConnection:

@@ -1,13 +1,11 @@
 """PostgreSQL, through psycopg."""
 
 import re
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from ..faults import UnreachableError, UsageError
-from ..plan.nodes import Plan
-from .session import StatementError
+from .session import Access, StatementError
 
 try:
     import psycopg
@@ -20,7 +18,7 @@ _CONNECT_TIMEOUT_SECONDS = 10
 class PostgresSession:
     in_memory = False
 
-    def __init__(self, database: str, plan: Plan, root: Path) -> None:
+    def __init__(self, database: str, access: Access) -> None:
         self._url = "postgresql://" + database.partition("://")[2]
         malformed = UnreachableError("cannot reach the database: the URL is malformed; percent-encode its password")
         try:
@@ -58,3 +56,6 @@ class PostgresSession:
             for secret in {"".join(password), unquote("".join(password))}:
                 text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", text)
         return " ".join(text.split())
+
+
+connect = PostgresSession

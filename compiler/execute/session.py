@@ -1,6 +1,10 @@
-"""What the runner needs of a database driver."""
+"""What the runner needs of a driver. Each `<dialect>_session.py` gives it from `connect(database, access)`."""
 
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
+
+from ..faults import UnreachableError
 
 
 class StatementError(Exception):
@@ -9,6 +13,25 @@ class StatementError(Exception):
     def __init__(self, error_class: str, text: str) -> None:
         super().__init__(text)
         self.error_class = error_class
+
+
+@dataclass(frozen=True)
+class Access:
+    """What a session is for. A database that is a file is opened no wider than that."""
+
+    root: Path  # where relative paths start
+    changes_tables: bool = False
+    keeps_changes: bool = False
+    expects_tables: bool = True  # it reads some that it does not write
+    loads_tables: bool = False  # it commits rows to a target
+
+    def needs_file(self, path: Path) -> bool:
+        """False where a database in memory will do. A mistyped path must not leave an empty database behind."""
+        if path.exists() or self.loads_tables:
+            return True
+        if self.expects_tables or not path.parent.is_dir():
+            raise UnreachableError(f"cannot open the database: {path} does not exist")
+        return self.keeps_changes
 
 
 class Session(Protocol):

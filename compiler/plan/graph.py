@@ -18,6 +18,7 @@ class Graph:
         self.project = project
         self.lineage = Lineage(project, table_key, faults)
         self.datasets = self._with_one_writer_each(project.datasets, faults)
+        self._refuse_shared_history(faults)
         self._name_nodes()
         self._position = {dataset: index for index, dataset in enumerate(self.datasets)}
         self.nodes_of = {dataset: list(self._nodes(dataset)) for dataset in self.datasets}
@@ -40,6 +41,11 @@ class Graph:
                     self._writers[key], names[write.name] = (dataset, write), write
                     self._writes[dataset].append(write)
         return [dataset for dataset, writes in self._writes.items() if writes or not dataset.owns_target]
+
+    def _refuse_shared_history(self, faults: Faults) -> None:
+        if (history := self.project.history) and (writer := self._writer(history.table)):
+            message = f"the history table is also the target of '{writer[1].name}'"
+            faults.error(Code.SAME_TARGET, history.place, message, "Give the history a table of its own.")
 
     def _name_nodes(self) -> None:
         built = [dataset for dataset in self.datasets if dataset.storage in ("table", "view")]

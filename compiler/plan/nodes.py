@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import ClassVar, Literal
 
 from ..faults import Place
-from ..model import Check, Contract, CustomSql, Dataset, Expression, File, Write
+from ..model import Check, Contract, CustomSql, Dataset, Expression, File, History, Write
 from ..names import Name, Table
 from ..sql.query import Query
 
@@ -60,6 +60,11 @@ class CheckNode(Node):
 
     def queries(self) -> list[tuple[Query, Dataset | None]]:
         return [] if self.check.disabled else check_queries(self.check, self.dataset)
+
+    @property
+    def has_subquery(self) -> bool:
+        """Whether one of its conditions reads more than the row."""
+        return any(query.is_condition and query.has_subquery for query, _ in self.queries())
 
     @property
     def checked(self) -> Dataset | None:
@@ -142,7 +147,7 @@ class Plan:
     staging: Staging
     timezone: str
     fail_on_warning: bool
-    history: Table | None
+    history: History | None
 
     @property
     def has_checks(self) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from zoneinfo import ZoneInfo, available_timezones
 
 from ..faults import Code, Faults, did_you_mean
+from ..model import History
 from ..names import Table
 from ..resources import dialect_names
 from .files import ProjectFiles
@@ -20,7 +21,7 @@ class Settings:
     gate: bool
     check_samples: bool
     timezone: str | None
-    history: Table | None
+    history: History | None
     tables: Mapping[str, tuple[Node, Node]]  # `<connection>.<entity>` in lower case: its key and its table
     vars: Mapping[str, Node]
 
@@ -36,7 +37,7 @@ def read_settings(files: ProjectFiles, faults: Faults) -> Settings:
         gate=ours.data_of("gate", False),
         check_samples=ours.data_of("check_samples", pz.section("engine").data_of("check_samples", True)),
         timezone=read_timezone(ours.get("timezone"), faults),
-        history=Table.parse(history.text) if (history := ours.get("history")) else None,
+        history=History(Table.parse(history.text), history.place) if (history := ours.get("history")) else None,
         tables={key.text.lower(): (key, table) for key, table in ours.section("tables").entries()},
         vars=pz.section("vars").fields,
     )

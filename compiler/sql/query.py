@@ -35,6 +35,7 @@ class Reference:
     start: int
     end: int
     in_column: bool  # it qualifies a column, as in `staging.orders.id`
+    has_alias: bool
     needs_alias: bool  # other parts of the query use the last part of its name
 
 
@@ -51,6 +52,10 @@ class Query:
     @property
     def is_condition(self) -> bool:
         return isinstance(self.tree, exp.Paren)
+
+    @cached_property
+    def has_subquery(self) -> bool:
+        return any(node is not self.tree for node in self.tree.find_all(exp.Query))
 
     @property
     def place(self) -> Place:
@@ -234,6 +239,7 @@ def _references(nodes: list[exp.Expr]) -> Iterator[Reference]:
             start=parts[0].meta["start"],
             end=parts[-1].meta["end"] + 1,
             in_column=isinstance(node, exp.Column),
+            has_alias=bool(node.alias),
             needs_alias=not node.alias and parts[-1].name.lower() in used,
         )
 

@@ -91,6 +91,3 @@ SCENARIOS = [
         needs_files=True,
     ),
 ]
-
-# What the suite must catch.
-NAIVE_LOAD = ("BEGIN", "DELETE FROM gold.shop_t", "INSERT INTO gold.shop_t SELECT * FROM origin", "COMMIT")

@@ -12,23 +12,25 @@ from contextlib import closing, suppress
 
 import sqlassay
 from fault_suite.scenarios import BAD, GOOD, ILLEGAL, OLD, RIVAL
-from harness.lab import parse_report, write_files
-
-# Engines treat a statement that cannot be bound differently from one that fails as it runs.
-FAILURES = {"unbound": "SELECT * FROM no_such_table", "runtime": "SELECT CAST(note AS int) FROM bystander"}
-_REACHED = "SELECT 'reached' || '!'"
+from harness.lab import write_files
+from sqlassay.emit.dialect import load_dialect
 
 
 def _values(rows):
     return ", ".join(f"({key}, '{note}')" for key, note in rows)
 
 
-def _script(statements):
-    return "".join(f"{statement};\n" for statement in statements)
-
-
 class Trials:
-    """Runs one scenario's trials. Of the possible trials of each kind it takes one in `stride`, seeded."""
+    """Runs one scenario's trials. Of the possible trials of each kind it takes one in `stride`, seeded.
+
+    An engine that needs other SQL or fewer trials has a module of its name here, with a subclass of this name.
+    """
+
+    # Engines treat a statement that cannot be bound differently from one that fails as it runs.
+    failures = {"unbound": "SELECT * FROM no_such_table", "runtime": "SELECT CAST(note AS int) FROM bystander"}  # noqa: RUF012
+    reached = "SELECT 'reached' || '!'"
+    naive_load = ("BEGIN", "DELETE FROM gold.shop_t", "INSERT INTO gold.shop_t SELECT * FROM origin", "COMMIT")
+    naive_violations = frozenset({"statement fails", "runs overlap", "reader polls"})
 
     def __init__(self, lab, scenario, stride=1, statements=None):
         self.lab, self.database, self.scenario, self.stride = lab, lab.database, scenario, stride
@@ -38,7 +40,11 @@ class Trials:
         self.refused = [BAD] if statements is None else []
         self.refused += [] if scenario.is_view or scenario.needs_files else [ILLEGAL]
         self.counts, self.violations = Counter(), []
-        self.database.execute("CREATE TABLE origin (id int, note text); CREATE TABLE bystander AS SELECT 'x' AS note")
+        self.database.create("origin", {"id": "int", "note": "text"})
+        self.database.create("bystander", {"note": "text"}, [("x",)])
+
+    def _script(self, statements):
+        return "".join(f"{statement}{load_dialect(self.lab.dialect).terminator}\n" for statement in statements)
 
     def run_all(self):
         self.undisturbed()
@@ -85,12 +91,12 @@ class Trials:
         return found
 
     def _client(self, statements, on_error="continue"):
-        return self.database.run_client(_script(statements), self.lab.folder, on_error)
+        return self.database.run_client(self._script(statements), self.lab.folder, on_error)
 
     def _judge(self, kind, detail, done, origin):
         """A run must also not claim what did not happen."""
         new = self.scenario.loaded(OLD, origin) if origin == GOOD else OLD
-        write = parse_report(done.stdout).get(self.scenario.write)
+        write = self.database.parse_report(done.stdout).get(self.scenario.write)
         claimed = write is not None and write.status == "pass"
         self._expect(kind, detail, *([new] if claimed else [OLD, new]))
         if claimed and origin != GOOD:
@@ -107,14 +113,14 @@ class Trials:
                 )
                 if on_error == "stop" and (done.returncode == 0) != (origin == GOOD):
                     self.violations.append(f"{self.scenario.name}: exit {done.returncode} on {origin}")
-                if origin == BAD and not parse_report(done.stdout):
+                if origin == BAD and not self.database.parse_report(done.stdout):
                     self.violations.append(f"{self.scenario.name}: a failed check stopped the client ({on_error})")
 
     def _with_failure(self, index, failure):
-        return [*self.statements[:index], FAILURES[failure], *self.statements[index + 1 :]]
+        return [*self.statements[:index], self.failures[failure], *self.statements[index + 1 :]]
 
     def each_statement_fails(self):
-        ways = [(mode, failure) for mode in self.database.error_modes for failure in FAILURES]
+        ways = [(mode, failure) for mode in self.database.error_modes for failure in self.failures]
         ways.remove(("stop", "runtime"))  # a client that stops does so on either
         origins = [GOOD, *self.refused]
         trials = ((i, way, rows) for way in ways for rows in origins for i in range(len(self.statements)))
@@ -140,7 +146,7 @@ class Trials:
         with subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT, cwd=self.lab.folder
         ) as client:
-            client.stdin.write(_script([*statements, _REACHED]).encode())
+            client.stdin.write(self._script([*statements, self.reached]).encode())
             client.stdin.flush()
             # In a transaction that an error has ended, the marker errs too.
             reached = any(b"reached!" in line or b"aborted" in line for line in client.stdout)
@@ -156,7 +162,7 @@ class Trials:
             self._reset(GOOD)
             done = self._client([*self.statements, self._fill(BAD), "SELECT 'second run'", *second])
             self._expect("bad run follows good", number, self.scenario.loaded(OLD, GOOD))
-            write = parse_report(done.stdout.rpartition("second run")[2]).get(self.scenario.write)
+            write = self.database.parse_report(done.stdout.rpartition("second run")[2]).get(self.scenario.write)
             if write and write.status == "pass":
                 self.violations.append(f"{self.scenario.name}: the second run, failing {number}, showed the first's")
 

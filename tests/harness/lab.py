@@ -1,12 +1,10 @@
 """A project beside a database, run the way a user would."""
 
-import csv
-import io
-import json
 import textwrap
 from dataclasses import dataclass
 
 import sqlassay
+from harness.engines.base import Row
 
 
 def write_files(folder, files):
@@ -15,14 +13,6 @@ def write_files(folder, files):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(text if isinstance(text, bytes) else textwrap.dedent(text).encode())
     return folder
-
-
-@dataclass
-class Row:
-    status: str
-    failures: int | None
-    message: str | None
-    sample: list | None
 
 
 @dataclass
@@ -42,20 +32,6 @@ class Outcome:
         """Each check's failures, or its status where it did not get to count."""
         checks = {name: row for name, row in self.nodes.items() if name.startswith("check_")}
         return {name: row.failures if row.status in ("pass", "fail") else row.status for name, row in checks.items()}
-
-
-def parse_report(output):
-    """The last report in a stock client's CSV output."""
-    nodes = {}
-    for cells in csv.reader(io.StringIO(output)):
-        if cells == ["node", "status", "failures", "message", "sample"]:
-            nodes = {}
-        elif len(cells) == 5:
-            name, status, failures, message, sample = cells
-            nodes[name] = Row(
-                status, int(failures) if failures else None, message or None, json.loads(sample or "null")
-            )
-    return nodes
 
 
 class Lab:
@@ -87,13 +63,11 @@ class Lab:
         if not self.through_client:
             report = getattr(sqlassay, name)(self.folder, db=self.database.url, **options)
             return Outcome(report.ok, {n.name: Row(n.status, n.failures, n.message, n.sample) for n in report.nodes})
-        # DuckDB has a report after an error only if its client goes on.
-        on_error = "continue" if self.dialect == "duckdb" else "stop"
-        done = self.database.run_client(self.script(name, **options), self.folder, on_error)
-        outcome = Outcome(done.returncode == 0, parse_report(done.stdout))
+        done = self.database.run_client(self.script(name, **options), self.folder, self.database.report_mode)
+        outcome = Outcome(done.returncode == 0, self.database.parse_report(done.stdout))
         assert outcome.nodes, done.stderr
         if "error" not in outcome.statuses.values():
-            errors = [line for line in done.stderr.splitlines() if "Error:" in line or "ERROR:" in line]
+            errors = self.database.errors(done.stderr)
             assert all("sqlassay: " in line for line in errors) and len(errors) == (not outcome.ok), done.stderr
         return outcome
 

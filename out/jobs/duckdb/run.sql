@@ -24,13 +24,12 @@ CREATE OR REPLACE TEMP MACRO sqlassay_of(node) AS
 CREATE OR REPLACE TEMP MACRO sqlassay_clear(node) AS
   coalesce((sqlassay_of(node) ->> 'clear') = 'true', false);
 CREATE OR REPLACE TEMP MACRO sqlassay_failed(node) AS
-  (sqlassay_of(node) ->> 'status') = 'fail';
+  (sqlassay_of(node) ->> 'status') IN ('fail', 'warn');
 CREATE OR REPLACE TEMP MACRO sqlassay_result(status, failures, message) AS
   json_object('run', getvariable('sqlassay_run'), 'status', status, 'failures', failures, 'message', message,
     'clear', status IN ('pass', 'warn'));
-CREATE OR REPLACE TEMP MACRO sqlassay_counted(failures, one, many) AS
-  sqlassay_result(CASE failures WHEN 0 THEN 'pass' ELSE 'fail' END, failures,
-    CASE failures WHEN 0 THEN NULL WHEN 1 THEN '1 ' || one ELSE failures || ' ' || many END);
+CREATE OR REPLACE TEMP MACRO sqlassay_counted(status, failures, one, many) AS
+  sqlassay_result(status, failures, CASE failures WHEN 0 THEN NULL WHEN 1 THEN '1 ' || one ELSE failures || ' ' || many END);
 CREATE OR REPLACE TEMP MACRO sqlassay_with(result, field, value) AS
   json_merge_patch(result, json_object(CAST(field AS VARCHAR), value));
 CREATE OR REPLACE TEMP MACRO sqlassay_exact(value) AS
@@ -73,10 +72,12 @@ COMMIT;
 
 -- check_gold_fleet_vans_not_null_depot (check, _config.fleet.yml)
 SET VARIABLE sqlassay_a80d65595520f080 = (
-  SELECT sqlassay_counted(count(*), 'row has NULL in depot', 'rows have NULL in depot')
-  FROM temp.main.sqlassay_gold_fleet_vans_50e4070c90 AS sqlassay_row
-  WHERE (sqlassay_row."depot" IS NULL)
-  HAVING sqlassay_clear('build_gold_fleet_vans')
+  SELECT sqlassay_counted(CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures, 'row has NULL in depot', 'rows have NULL in depot')
+  FROM (
+    SELECT count(*) AS failures FROM temp.main.sqlassay_gold_fleet_vans_50e4070c90 AS sqlassay_row
+    WHERE (sqlassay_row."depot" IS NULL)
+  )
+  WHERE sqlassay_clear('build_gold_fleet_vans')
 );
 SET VARIABLE sqlassay_a80d65595520f080 = sqlassay_with(sqlassay_of('check_gold_fleet_vans_not_null_depot'), 'sample', (
   SELECT CAST(to_json(list(entry)) AS VARCHAR)
@@ -130,7 +131,7 @@ SET VARIABLE sqlassay_6b4a2d2c393168fe = coalesce((
       sqlassay_row."__key"
     HAVING count(*) > 1
   )
-  SELECT sqlassay_with(sqlassay_counted(count(*), 'key appears more than once', 'keys appear more than once'), 'sample', (
+  SELECT sqlassay_with(sqlassay_counted(status, failures, 'key appears more than once', 'keys appear more than once'), 'sample', CASE WHEN status <> 'pass' THEN (
     SELECT CAST(to_json(list(entry)) AS VARCHAR)
     FROM (
       SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
@@ -138,9 +139,9 @@ SET VARIABLE sqlassay_6b4a2d2c393168fe = coalesce((
         LIMIT 5
       )
     )
-  ))
-  FROM sqlassay_offenders
-  HAVING EXISTS (SELECT 1 FROM temp.main.sqlassay_typed)
+  ) END)
+  FROM (SELECT failures, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END AS status FROM (SELECT count(*) AS failures FROM sqlassay_offenders))
+  WHERE EXISTS (SELECT 1 FROM temp.main.sqlassay_typed)
 ), sqlassay_of('check_gold_fleet_vans_duplicate_key'));
 
 -- check_gold_fleet_vans_post_run (check, _config.fleet.yml)
@@ -148,22 +149,22 @@ SET VARIABLE sqlassay_9076d5e49dcff743 = coalesce((
   SELECT sqlassay_result(status, failures, message) FROM (
     SELECT
       CASE
-        WHEN bool_or(action NOT IN ('fail', 'warning')) THEN 'error'
-        WHEN bool_or(action = 'fail') THEN 'fail'
+        WHEN count(CASE WHEN verdict NOT IN ('fail', 'warning') THEN 1 END) > 0 THEN 'error'
+        WHEN count(CASE WHEN verdict = 'fail' THEN 1 END) > 0 THEN 'fail'
         WHEN count(*) > 0 THEN 'warn'
         ELSE 'pass'
       END AS status,
       count(*) AS failures,
-      string_agg(DISTINCT message, '; ' ORDER BY message) AS message
+      string_agg(DISTINCT reason, '; ' ORDER BY reason) AS message
     FROM (
-      SELECT action, CASE
-        WHEN action IN ('fail', 'warning') THEN message
-        ELSE 'unknown __action ' || action || ' ' || '(use fail, warning, ok or pass): ' || message
-      END AS message
+      SELECT verdict, CASE
+        WHEN verdict IN ('fail', 'warning') THEN said
+        ELSE 'unknown __action ' || verdict || ' ' || '(use fail, warning, ok or pass): ' || said
+      END AS reason
       FROM (
         SELECT
-          lower(trim(CAST(sqlassay_row.__action AS VARCHAR) COLLATE "binary")) AS action,
-          coalesce(CAST(sqlassay_row.__message AS VARCHAR) COLLATE "binary", 'no message') AS message
+          lower(trim(CAST(sqlassay_row.__action AS VARCHAR) COLLATE "binary")) AS verdict,
+          coalesce(CAST(sqlassay_row.__message AS VARCHAR) COLLATE "binary", 'no message') AS said
         FROM (
 SELECT
   'warning' AS __action,
@@ -173,7 +174,7 @@ WHERE
   km > 200000
         ) AS sqlassay_row
       ) AS returned
-      WHERE action NOT IN ('ok', 'pass')
+      WHERE verdict NOT IN ('ok', 'pass')
     ) AS objections
   )
   WHERE EXISTS (SELECT 1 FROM temp.main.sqlassay_typed)
@@ -204,11 +205,11 @@ SET VARIABLE sqlassay_97ca495c26708bf7 = (
         SELECT lower(name) AS name, dflt_value IS NOT NULL AS optional
         FROM pragma_table_info('"gold"."fleet_vans"')
       )
-    SELECT string_agg(difference, '; ' ORDER BY difference)
+    SELECT string_agg(DISTINCT difference, '; ' ORDER BY difference)
     FROM (
       SELECT 'the target has no column ' || name AS difference FROM given WHERE name NOT IN (SELECT name FROM wanted)
       UNION ALL
-      SELECT 'the query has no column ' || name FROM wanted WHERE NOT optional AND name NOT IN (SELECT name FROM given)
+      SELECT 'the query has no column ' || name FROM wanted WHERE NOT (optional) AND name NOT IN (SELECT name FROM given)
     ) AS differences
   ) AS compared (mismatch)
 );
@@ -263,7 +264,7 @@ SET VARIABLE sqlassay_6b4a2d2c393168fe = coalesce((
       sqlassay_row."__key"
     HAVING count(*) > 1
   )
-  SELECT sqlassay_with(sqlassay_counted(count(*), 'key appears more than once', 'keys appear more than once'), 'sample', (
+  SELECT sqlassay_with(sqlassay_counted(status, failures, 'key appears more than once', 'keys appear more than once'), 'sample', CASE WHEN status <> 'pass' THEN (
     SELECT CAST(to_json(list(entry)) AS VARCHAR)
     FROM (
       SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
@@ -271,9 +272,9 @@ SET VARIABLE sqlassay_6b4a2d2c393168fe = coalesce((
         LIMIT 5
       )
     )
-  ))
-  FROM sqlassay_offenders
-  HAVING sqlassay_written('gold.fleet_vans')
+  ) END)
+  FROM (SELECT failures, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END AS status FROM (SELECT count(*) AS failures FROM sqlassay_offenders))
+  WHERE sqlassay_written('gold.fleet_vans')
 ), sqlassay_of('check_gold_fleet_vans_duplicate_key'));
 
 -- check_gold_fleet_vans_post_run (check, _config.fleet.yml)
@@ -281,22 +282,22 @@ SET VARIABLE sqlassay_9076d5e49dcff743 = coalesce((
   SELECT sqlassay_result(status, failures, message) FROM (
     SELECT
       CASE
-        WHEN bool_or(action NOT IN ('fail', 'warning')) THEN 'error'
-        WHEN bool_or(action = 'fail') THEN 'fail'
+        WHEN count(CASE WHEN verdict NOT IN ('fail', 'warning') THEN 1 END) > 0 THEN 'error'
+        WHEN count(CASE WHEN verdict = 'fail' THEN 1 END) > 0 THEN 'fail'
         WHEN count(*) > 0 THEN 'warn'
         ELSE 'pass'
       END AS status,
       count(*) AS failures,
-      string_agg(DISTINCT message, '; ' ORDER BY message) AS message
+      string_agg(DISTINCT reason, '; ' ORDER BY reason) AS message
     FROM (
-      SELECT action, CASE
-        WHEN action IN ('fail', 'warning') THEN message
-        ELSE 'unknown __action ' || action || ' ' || '(use fail, warning, ok or pass): ' || message
-      END AS message
+      SELECT verdict, CASE
+        WHEN verdict IN ('fail', 'warning') THEN said
+        ELSE 'unknown __action ' || verdict || ' ' || '(use fail, warning, ok or pass): ' || said
+      END AS reason
       FROM (
         SELECT
-          lower(trim(CAST(sqlassay_row.__action AS VARCHAR) COLLATE "binary")) AS action,
-          coalesce(CAST(sqlassay_row.__message AS VARCHAR) COLLATE "binary", 'no message') AS message
+          lower(trim(CAST(sqlassay_row.__action AS VARCHAR) COLLATE "binary")) AS verdict,
+          coalesce(CAST(sqlassay_row.__message AS VARCHAR) COLLATE "binary", 'no message') AS said
         FROM (
 SELECT
   'warning' AS __action,
@@ -306,7 +307,7 @@ WHERE
   km > 200000
         ) AS sqlassay_row
       ) AS returned
-      WHERE action NOT IN ('ok', 'pass')
+      WHERE verdict NOT IN ('ok', 'pass')
     ) AS objections
   )
   WHERE sqlassay_written('gold.fleet_vans')
@@ -337,11 +338,11 @@ SET VARIABLE sqlassay_97ca495c26708bf7 = (
         SELECT lower(name) AS name, dflt_value IS NOT NULL AS optional
         FROM pragma_table_info('"gold"."fleet_vans"')
       )
-    SELECT string_agg(difference, '; ' ORDER BY difference)
+    SELECT string_agg(DISTINCT difference, '; ' ORDER BY difference)
     FROM (
       SELECT 'the target has no column ' || name AS difference FROM given WHERE name NOT IN (SELECT name FROM wanted)
       UNION ALL
-      SELECT 'the query has no column ' || name FROM wanted WHERE NOT optional AND name NOT IN (SELECT name FROM given)
+      SELECT 'the query has no column ' || name FROM wanted WHERE NOT (optional) AND name NOT IN (SELECT name FROM given)
     ) AS differences
   ) AS compared (mismatch)
 );
@@ -396,7 +397,7 @@ SET VARIABLE sqlassay_6b4a2d2c393168fe = coalesce((
       sqlassay_row."__key"
     HAVING count(*) > 1
   )
-  SELECT sqlassay_with(sqlassay_counted(count(*), 'key appears more than once', 'keys appear more than once'), 'sample', (
+  SELECT sqlassay_with(sqlassay_counted(status, failures, 'key appears more than once', 'keys appear more than once'), 'sample', CASE WHEN status <> 'pass' THEN (
     SELECT CAST(to_json(list(entry)) AS VARCHAR)
     FROM (
       SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
@@ -404,9 +405,9 @@ SET VARIABLE sqlassay_6b4a2d2c393168fe = coalesce((
         LIMIT 5
       )
     )
-  ))
-  FROM sqlassay_offenders
-  HAVING sqlassay_written('gold.fleet_vans')
+  ) END)
+  FROM (SELECT failures, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END AS status FROM (SELECT count(*) AS failures FROM sqlassay_offenders))
+  WHERE sqlassay_written('gold.fleet_vans')
 ), sqlassay_of('check_gold_fleet_vans_duplicate_key'));
 
 -- check_gold_fleet_vans_post_run (check, _config.fleet.yml)
@@ -414,22 +415,22 @@ SET VARIABLE sqlassay_9076d5e49dcff743 = coalesce((
   SELECT sqlassay_result(status, failures, message) FROM (
     SELECT
       CASE
-        WHEN bool_or(action NOT IN ('fail', 'warning')) THEN 'error'
-        WHEN bool_or(action = 'fail') THEN 'fail'
+        WHEN count(CASE WHEN verdict NOT IN ('fail', 'warning') THEN 1 END) > 0 THEN 'error'
+        WHEN count(CASE WHEN verdict = 'fail' THEN 1 END) > 0 THEN 'fail'
         WHEN count(*) > 0 THEN 'warn'
         ELSE 'pass'
       END AS status,
       count(*) AS failures,
-      string_agg(DISTINCT message, '; ' ORDER BY message) AS message
+      string_agg(DISTINCT reason, '; ' ORDER BY reason) AS message
     FROM (
-      SELECT action, CASE
-        WHEN action IN ('fail', 'warning') THEN message
-        ELSE 'unknown __action ' || action || ' ' || '(use fail, warning, ok or pass): ' || message
-      END AS message
+      SELECT verdict, CASE
+        WHEN verdict IN ('fail', 'warning') THEN said
+        ELSE 'unknown __action ' || verdict || ' ' || '(use fail, warning, ok or pass): ' || said
+      END AS reason
       FROM (
         SELECT
-          lower(trim(CAST(sqlassay_row.__action AS VARCHAR) COLLATE "binary")) AS action,
-          coalesce(CAST(sqlassay_row.__message AS VARCHAR) COLLATE "binary", 'no message') AS message
+          lower(trim(CAST(sqlassay_row.__action AS VARCHAR) COLLATE "binary")) AS verdict,
+          coalesce(CAST(sqlassay_row.__message AS VARCHAR) COLLATE "binary", 'no message') AS said
         FROM (
 SELECT
   'warning' AS __action,
@@ -439,7 +440,7 @@ WHERE
   km > 200000
         ) AS sqlassay_row
       ) AS returned
-      WHERE action NOT IN ('ok', 'pass')
+      WHERE verdict NOT IN ('ok', 'pass')
     ) AS objections
   )
   WHERE sqlassay_written('gold.fleet_vans')

@@ -118,9 +118,15 @@ BEGIN
           ELSIF failures IS NULL THEN
             EXECUTE format('SELECT count(*) FROM (%s) AS offenders', offenders) INTO failures;
           END IF;
-          status := CASE failures WHEN 0 THEN 'pass' ELSE 'fail' END;
+          IF item ->> 'status' IS NULL THEN
+            status := CASE failures WHEN 0 THEN 'pass' ELSE 'fail' END;
+          ELSE
+            EXECUTE item ->> 'status' INTO status USING failures;
+          END IF;
           message := nullif(failures, 0) || ' ' || (item -> 'units' ->> CAST(failures > 1 AS integer));
-          IF failures > 0 AND sample IS NULL THEN
+          IF status = 'pass' THEN
+            sample := NULL;
+          ELSIF sample IS NULL THEN
             EXECUTE format('WITH sqlassay_offenders AS NOT MATERIALIZED (%s) %s', offenders, sampler) INTO sample;
           END IF;
         END IF;
@@ -175,11 +181,11 @@ BEGIN
               FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid
               WHERE attrelid = target AND attnum > 0 AND NOT attisdropped
             )
-          SELECT string_agg(difference, '; ' ORDER BY difference)
+          SELECT string_agg(DISTINCT difference, '; ' ORDER BY difference)
           FROM (
             SELECT 'the target has no column ' || name AS difference FROM given WHERE name NOT IN (SELECT name FROM wanted)
             UNION ALL
-            SELECT 'the query has no column ' || name FROM wanted WHERE NOT optional AND name NOT IN (SELECT name FROM given)
+            SELECT 'the query has no column ' || name FROM wanted WHERE NOT (optional) AND name NOT IN (SELECT name FROM given)
           ) AS differences
         ),
         (
@@ -237,22 +243,22 @@ BEGIN
             'verdict', $sql$
               SELECT
                 CASE
-                  WHEN bool_or(action NOT IN ('fail', 'warning')) THEN 'error'
-                  WHEN bool_or(action = 'fail') THEN 'fail'
+                  WHEN count(CASE WHEN verdict NOT IN ('fail', 'warning') THEN 1 END) > 0 THEN 'error'
+                  WHEN count(CASE WHEN verdict = 'fail' THEN 1 END) > 0 THEN 'fail'
                   WHEN count(*) > 0 THEN 'warn'
                   ELSE 'pass'
                 END AS status,
                 count(*) AS failures,
-                string_agg(DISTINCT message, '; ' ORDER BY message) AS message
+                string_agg(DISTINCT reason, '; ' ORDER BY reason) AS message
               FROM (
-                SELECT action, CASE
-                  WHEN action IN ('fail', 'warning') THEN message
-                  ELSE 'unknown __action ' || action || ' ' || '(use fail, warning, ok or pass): ' || message
-                END AS message
+                SELECT verdict, CASE
+                  WHEN verdict IN ('fail', 'warning') THEN said
+                  ELSE 'unknown __action ' || verdict || ' ' || '(use fail, warning, ok or pass): ' || said
+                END AS reason
                 FROM (
                   SELECT
-                    lower(trim(CAST(sqlassay_row.__action AS text) COLLATE "C")) AS action,
-                    coalesce(CAST(sqlassay_row.__message AS text) COLLATE "C", 'no message') AS message
+                    lower(trim(CAST(sqlassay_row.__action AS text) COLLATE "C")) AS verdict,
+                    coalesce(CAST(sqlassay_row.__message AS text) COLLATE "C", 'no message') AS said
                   FROM (
 SELECT
   'warning' AS __action,
@@ -262,7 +268,7 @@ WHERE
   km > 200000
                   ) AS sqlassay_row
                 ) AS returned
-                WHERE action NOT IN ('ok', 'pass')
+                WHERE verdict NOT IN ('ok', 'pass')
               ) AS objections$sql$)
         ];
         source text := $sql$(SELECT * FROM "gold"."fleet_vans" WHERE EXISTS (SELECT 1 FROM pg_temp.sqlassay_gold_fleet_vans_50e4070c90)) AS sqlassay_row$sql$;
@@ -279,7 +285,11 @@ WHERE
           CONTINUE WHEN NOT to_jsonb(cleared) @> (item -> 'needs');
           SELECT NULL, scanned ->> (item ->> 'name'), NULL, NULL INTO status, failures, message, sample;
           BEGIN
-            IF item ->> 'proof' IS NOT NULL THEN EXECUTE item ->> 'proof' INTO failures; END IF;
+            IF item ->> 'proof' IS NOT NULL THEN
+              SET LOCAL transaction_read_only = on;
+              EXECUTE item ->> 'proof' INTO failures;
+              RAISE SQLSTATE 'SA000';
+            END IF;
           EXCEPTION WHEN OTHERS THEN NULL;
           END;
           BEGIN
@@ -296,9 +306,15 @@ WHERE
               ELSIF failures IS NULL THEN
                 EXECUTE format('SELECT count(*) FROM (%s) AS offenders', offenders) INTO failures;
               END IF;
-              status := CASE failures WHEN 0 THEN 'pass' ELSE 'fail' END;
+              IF item ->> 'status' IS NULL THEN
+                status := CASE failures WHEN 0 THEN 'pass' ELSE 'fail' END;
+              ELSE
+                EXECUTE item ->> 'status' INTO status USING failures;
+              END IF;
               message := nullif(failures, 0) || ' ' || (item -> 'units' ->> CAST(failures > 1 AS integer));
-              IF failures > 0 AND sample IS NULL THEN
+              IF status = 'pass' THEN
+                sample := NULL;
+              ELSIF sample IS NULL THEN
                 EXECUTE format('WITH sqlassay_offenders AS NOT MATERIALIZED (%s) %s', offenders, sampler) INTO sample;
               END IF;
             END IF;

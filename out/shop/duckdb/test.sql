@@ -24,13 +24,12 @@ CREATE OR REPLACE TEMP MACRO sqlassay_of(node) AS
 CREATE OR REPLACE TEMP MACRO sqlassay_clear(node) AS
   coalesce((sqlassay_of(node) ->> 'clear') = 'true', false);
 CREATE OR REPLACE TEMP MACRO sqlassay_failed(node) AS
-  (sqlassay_of(node) ->> 'status') = 'fail';
+  (sqlassay_of(node) ->> 'status') IN ('fail', 'warn');
 CREATE OR REPLACE TEMP MACRO sqlassay_result(status, failures, message) AS
   json_object('run', getvariable('sqlassay_run'), 'status', status, 'failures', failures, 'message', message,
     'clear', status IN ('pass', 'warn'));
-CREATE OR REPLACE TEMP MACRO sqlassay_counted(failures, one, many) AS
-  sqlassay_result(CASE failures WHEN 0 THEN 'pass' ELSE 'fail' END, failures,
-    CASE failures WHEN 0 THEN NULL WHEN 1 THEN '1 ' || one ELSE failures || ' ' || many END);
+CREATE OR REPLACE TEMP MACRO sqlassay_counted(status, failures, one, many) AS
+  sqlassay_result(status, failures, CASE failures WHEN 0 THEN NULL WHEN 1 THEN '1 ' || one ELSE failures || ' ' || many END);
 CREATE OR REPLACE TEMP MACRO sqlassay_with(result, field, value) AS
   json_merge_patch(result, json_object(CAST(field AS VARCHAR), value));
 CREATE OR REPLACE TEMP MACRO sqlassay_exact(value) AS
@@ -38,10 +37,11 @@ CREATE OR REPLACE TEMP MACRO sqlassay_exact(value) AS
 CREATE OR REPLACE TEMP MACRO sqlassay_fingerprint(value) AS
   CASE WHEN typeof(value) IN ('INTEGER', 'BIGINT') THEN coalesce(TRY_CAST(value AS BIGINT), 0)
     ELSE CAST(hash(value) >> 1 AS BIGINT) END;
+CREATE OR REPLACE TEMP MACRO sqlassay_fits_double(value) AS
+  typeof(value) ~ '.*INT|U?INTEGER|DOUBLE|DECIMAL.([0-9]|1[0-5]),[0-9]+.';
 CREATE OR REPLACE TEMP MACRO sqlassay_number(value) AS
-  CASE WHEN CAST(value AS VARCHAR) ~ '^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,3})?$'
-    THEN (TRY_CAST(CAST(value AS VARCHAR) AS DOUBLE) + 0.0) || ' '
-      || trim(regexp_replace(CAST(value AS VARCHAR), '[eE].*|[^0-9]', '', 'g'), '0') END;
+  concat(TRY_CAST(CAST(value AS VARCHAR) AS DOUBLE) + 0.0, ' ',
+    trim(regexp_replace(CAST(value AS VARCHAR), '[eE].*|[^0-9]', '', 'g'), '0'));
 CREATE OR REPLACE TEMP MACRO sqlassay_path(path) AS
   coalesce(getvariable('sqlassay_root') || '/', '') || path;
 
@@ -65,7 +65,7 @@ SET VARIABLE sqlassay_e0726042dc47f453 = (
       sqlassay_row."id"
     HAVING count(*) > 1
   )
-  SELECT sqlassay_with(sqlassay_counted(count(*), 'key appears more than once', 'keys appear more than once'), 'sample', (
+  SELECT sqlassay_with(sqlassay_counted(status, failures, 'key appears more than once', 'keys appear more than once'), 'sample', CASE WHEN status <> 'pass' THEN (
     SELECT CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),
       lambda field: lower(field.key) NOT IN ('email'))))) AS VARCHAR)
     FROM (
@@ -74,15 +74,17 @@ SET VARIABLE sqlassay_e0726042dc47f453 = (
         LIMIT 5
       )
     )
-  ))
-  FROM sqlassay_offenders
+  ) END)
+  FROM (SELECT failures, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END AS status FROM (SELECT count(*) AS failures FROM sqlassay_offenders))
 );
 
 -- check_customers_accepted_values_country (check, checks/customers.yml)
 SET VARIABLE sqlassay_adb7c42a4194dbc5 = (
-  SELECT sqlassay_counted(count(*), 'row has an unlisted country', 'rows have an unlisted country')
-  FROM temp.main.sqlassay_customers_49ea23fd14 AS sqlassay_row
-  WHERE (CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" NOT IN ('NO', 'PT', 'SE'))
+  SELECT sqlassay_counted(CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures, 'row has an unlisted country', 'rows have an unlisted country')
+  FROM (
+    SELECT count(*) AS failures FROM temp.main.sqlassay_customers_49ea23fd14 AS sqlassay_row
+    WHERE (CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" NOT IN ('NO', 'PT', 'SE'))
+  )
 );
 SET VARIABLE sqlassay_adb7c42a4194dbc5 = sqlassay_with(sqlassay_of('check_customers_accepted_values_country'), 'sample', (
   SELECT CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),
@@ -136,10 +138,12 @@ SET VARIABLE sqlassay_12c500ed0b787910 = coalesce((
 
 -- check_orders_not_null_id_country (check, pipelines/configs/orders.yml)
 SET VARIABLE sqlassay_b07d97cf59f18f42 = (
-  SELECT sqlassay_counted(count(*), 'row has NULL in id or country', 'rows have NULL in id or country')
-  FROM temp.main.sqlassay_orders_d1663ccdc9 AS sqlassay_row
-  WHERE (sqlassay_row."id" IS NULL OR sqlassay_row."country" IS NULL)
-  HAVING sqlassay_clear('orders')
+  SELECT sqlassay_counted(CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures, 'row has NULL in id or country', 'rows have NULL in id or country')
+  FROM (
+    SELECT count(*) AS failures FROM temp.main.sqlassay_orders_d1663ccdc9 AS sqlassay_row
+    WHERE (sqlassay_row."id" IS NULL OR sqlassay_row."country" IS NULL)
+  )
+  WHERE sqlassay_clear('orders')
 );
 SET VARIABLE sqlassay_b07d97cf59f18f42 = sqlassay_with(sqlassay_of('check_orders_not_null_id_country'), 'sample', (
   SELECT CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),
@@ -168,7 +172,7 @@ SET VARIABLE sqlassay_9ee69bdf37614704 = (
       sqlassay_row."id"
     HAVING count(*) > 1
   )
-  SELECT sqlassay_with(sqlassay_counted(count(*), 'key appears more than once', 'keys appear more than once'), 'sample', (
+  SELECT sqlassay_with(sqlassay_counted(status, failures, 'key appears more than once', 'keys appear more than once'), 'sample', CASE WHEN status <> 'pass' THEN (
     SELECT CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),
       lambda field: lower(field.key) NOT IN ('email'))))) AS VARCHAR)
     FROM (
@@ -177,9 +181,9 @@ SET VARIABLE sqlassay_9ee69bdf37614704 = (
         LIMIT 5
       )
     )
-  ))
-  FROM sqlassay_offenders
-  HAVING sqlassay_clear('orders')
+  ) END)
+  FROM (SELECT failures, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END AS status FROM (SELECT count(*) AS failures FROM sqlassay_offenders))
+  WHERE sqlassay_clear('orders')
 );
 
 -- check_orders_row_count (check, pipelines/configs/orders.yml)
@@ -201,10 +205,12 @@ SET VARIABLE sqlassay_46001dc08e97e1ac = (
 
 -- check_orders_accepted_values_status (check, pipelines/configs/orders.yml)
 SET VARIABLE sqlassay_2fa7e3785ec4da49 = (
-  SELECT sqlassay_counted(count(*), 'row has an unlisted status', 'rows have an unlisted status')
-  FROM temp.main.sqlassay_orders_d1663ccdc9 AS sqlassay_row
-  WHERE (CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary" NOT IN ('pending', 'shipped', 'delivered'))
-  HAVING sqlassay_clear('orders')
+  SELECT sqlassay_counted(CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures, 'row has an unlisted status', 'rows have an unlisted status')
+  FROM (
+    SELECT count(*) AS failures FROM temp.main.sqlassay_orders_d1663ccdc9 AS sqlassay_row
+    WHERE (CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary" NOT IN ('pending', 'shipped', 'delivered'))
+  )
+  WHERE sqlassay_clear('orders')
 );
 SET VARIABLE sqlassay_2fa7e3785ec4da49 = sqlassay_with(sqlassay_of('check_orders_accepted_values_status'), 'sample', (
   SELECT CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),
@@ -221,11 +227,13 @@ SET VARIABLE sqlassay_2fa7e3785ec4da49 = sqlassay_with(sqlassay_of('check_orders
 
 -- check_orders_no_negative_amounts (check, pipelines/configs/orders.yml)
 SET VARIABLE sqlassay_42e09fbc791ae65e = (
-  SELECT sqlassay_counted(count(*), 'row returned', 'rows returned')
+  SELECT sqlassay_counted(CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures, 'row returned', 'rows returned')
   FROM (
+    SELECT count(*) AS failures FROM (
 SELECT * FROM sqlassay_orders_d1663ccdc9 WHERE amount < 0
-  ) AS sqlassay_row
-  HAVING sqlassay_clear('orders')
+    ) AS sqlassay_row
+  )
+  WHERE sqlassay_clear('orders')
 );
 SET VARIABLE sqlassay_42e09fbc791ae65e = sqlassay_with(sqlassay_of('check_orders_no_negative_amounts'), 'sample', (
   SELECT CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),

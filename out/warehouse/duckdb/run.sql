@@ -23,13 +23,12 @@ CREATE OR REPLACE TEMP MACRO sqlassay_of(node) AS
 CREATE OR REPLACE TEMP MACRO sqlassay_clear(node) AS
   coalesce((sqlassay_of(node) ->> 'clear') = 'true', false);
 CREATE OR REPLACE TEMP MACRO sqlassay_failed(node) AS
-  (sqlassay_of(node) ->> 'status') = 'fail';
+  (sqlassay_of(node) ->> 'status') IN ('fail', 'warn');
 CREATE OR REPLACE TEMP MACRO sqlassay_result(status, failures, message) AS
   json_object('run', getvariable('sqlassay_run'), 'status', status, 'failures', failures, 'message', message,
     'clear', status IN ('pass', 'warn'));
-CREATE OR REPLACE TEMP MACRO sqlassay_counted(failures, one, many) AS
-  sqlassay_result(CASE failures WHEN 0 THEN 'pass' ELSE 'fail' END, failures,
-    CASE failures WHEN 0 THEN NULL WHEN 1 THEN '1 ' || one ELSE failures || ' ' || many END);
+CREATE OR REPLACE TEMP MACRO sqlassay_counted(status, failures, one, many) AS
+  sqlassay_result(status, failures, CASE failures WHEN 0 THEN NULL WHEN 1 THEN '1 ' || one ELSE failures || ' ' || many END);
 CREATE OR REPLACE TEMP MACRO sqlassay_with(result, field, value) AS
   json_merge_patch(result, json_object(CAST(field AS VARCHAR), value));
 CREATE OR REPLACE TEMP MACRO sqlassay_exact(value) AS
@@ -38,7 +37,7 @@ CREATE OR REPLACE TEMP MACRO sqlassay_fingerprint(value) AS
   CASE WHEN typeof(value) IN ('INTEGER', 'BIGINT') THEN coalesce(TRY_CAST(value AS BIGINT), 0)
     ELSE CAST(hash(value) >> 1 AS BIGINT) END;
 CREATE OR REPLACE TEMP MACRO sqlassay_time(value) AS
-  CASE WHEN value ~ '^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])([ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?(Z|[-+](0[0-9]|1[0-5])(:?[0-5][0-9])?)?)?)?$'
+  CASE WHEN value ~ '[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])([ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?(Z|[-+](0[0-9]|1[0-5])(:?[0-5][0-9])?)?)?)?'
     THEN TRY_CAST(value AS TIMESTAMPTZ) END;
 CREATE OR REPLACE TEMP MACRO sqlassay_writing(node) AS
   coalesce(CAST(sqlassay_of(node) ->> 'transaction' AS UBIGINT) = txid_current(), false);
@@ -52,9 +51,11 @@ CREATE OR REPLACE TEMP TABLE sqlassay_commits (transaction UBIGINT);
 
 -- check_erp_stock_not_null_sku_on_hand (check, checks/stock.yml)
 SET VARIABLE sqlassay_cacf7efa36b498b5 = (
-  SELECT sqlassay_counted(count(*), 'row has NULL in sku or on_hand', 'rows have NULL in sku or on_hand')
-  FROM "erp"."stock" AS sqlassay_row
-  WHERE (sqlassay_row."sku" IS NULL OR sqlassay_row."on_hand" IS NULL)
+  SELECT sqlassay_counted(CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures, 'row has NULL in sku or on_hand', 'rows have NULL in sku or on_hand')
+  FROM (
+    SELECT count(*) AS failures FROM "erp"."stock" AS sqlassay_row
+    WHERE (sqlassay_row."sku" IS NULL OR sqlassay_row."on_hand" IS NULL)
+  )
 );
 SET VARIABLE sqlassay_cacf7efa36b498b5 = sqlassay_with(sqlassay_of('check_erp_stock_not_null_sku_on_hand'), 'sample', (
   SELECT CAST(to_json(list(entry)) AS VARCHAR)
@@ -129,7 +130,7 @@ SET VARIABLE sqlassay_e27152d29efa0d81 = (
       sqlassay_row."sku"
     HAVING count(*) > 1
   )
-  SELECT sqlassay_with(sqlassay_counted(count(*), 'key appears more than once', 'keys appear more than once'), 'sample', (
+  SELECT sqlassay_with(sqlassay_counted(status, failures, 'key appears more than once', 'keys appear more than once'), 'sample', CASE WHEN status <> 'pass' THEN (
     SELECT CAST(to_json(list(entry)) AS VARCHAR)
     FROM (
       SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
@@ -137,18 +138,20 @@ SET VARIABLE sqlassay_e27152d29efa0d81 = (
         LIMIT 5
       )
     )
-  ))
-  FROM sqlassay_offenders
-  HAVING sqlassay_clear('stock_current')
+  ) END)
+  FROM (SELECT failures, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END AS status FROM (SELECT count(*) AS failures FROM sqlassay_offenders))
+  WHERE sqlassay_clear('stock_current')
 );
 
 -- check_stock_current_never_negative (check, pipelines/configs/stock_current.yml)
 SET VARIABLE sqlassay_ee3b017c8140b8db = (
-  SELECT sqlassay_counted(count(*), 'row returned', 'rows returned')
+  SELECT sqlassay_counted(CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures, 'row returned', 'rows returned')
   FROM (
+    SELECT count(*) AS failures FROM (
 SELECT * FROM sqlassay_stock_current_951b89f98f WHERE on_hand < 0
-  ) AS sqlassay_row
-  HAVING sqlassay_clear('stock_current')
+    ) AS sqlassay_row
+  )
+  WHERE sqlassay_clear('stock_current')
 );
 SET VARIABLE sqlassay_ee3b017c8140b8db = sqlassay_with(sqlassay_of('check_stock_current_never_negative'), 'sample', (
   SELECT CAST(to_json(list(entry)) AS VARCHAR)
@@ -188,11 +191,11 @@ SET VARIABLE sqlassay_f41da4751d4da0e2 = (
         SELECT lower(name) AS name, dflt_value IS NOT NULL AS optional
         FROM pragma_table_info('"reporting"."stock"')
       )
-    SELECT string_agg(difference, '; ' ORDER BY difference)
+    SELECT string_agg(DISTINCT difference, '; ' ORDER BY difference)
     FROM (
       SELECT 'the target has no column ' || name AS difference FROM given WHERE name NOT IN (SELECT name FROM wanted)
       UNION ALL
-      SELECT 'the query has no column ' || name FROM wanted WHERE NOT optional AND name NOT IN (SELECT name FROM given)
+      SELECT 'the query has no column ' || name FROM wanted WHERE NOT (optional) AND name NOT IN (SELECT name FROM given)
     ) AS differences
   ) AS compared (mismatch)
 );
@@ -214,7 +217,7 @@ SET VARIABLE sqlassay_335bb59b8d6c8e13 = coalesce((
     GROUP BY sqlassay_row."sku"
     HAVING count(*) > 1 OR sqlassay_row."sku" IS NULL
   )
-  SELECT sqlassay_with(sqlassay_counted(count(*), 'merge key is NULL or appears more than once', 'merge keys are NULL or appear more than once'), 'sample', (
+  SELECT sqlassay_with(sqlassay_counted(status, failures, 'merge key is NULL or appears more than once', 'merge keys are NULL or appear more than once'), 'sample', CASE WHEN status <> 'pass' THEN (
     SELECT CAST(to_json(list(entry)) AS VARCHAR)
     FROM (
       SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
@@ -222,9 +225,9 @@ SET VARIABLE sqlassay_335bb59b8d6c8e13 = coalesce((
         LIMIT 5
       )
     )
-  ))
-  FROM sqlassay_offenders
-  HAVING sqlassay_writing('db.reporting.stock')
+  ) END)
+  FROM (SELECT failures, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END AS status FROM (SELECT count(*) AS failures FROM sqlassay_offenders))
+  WHERE sqlassay_writing('db.reporting.stock')
 ), sqlassay_of('keys of db.reporting.stock'));
 CREATE OR REPLACE TEMP SEQUENCE sqlassay_witness;
 MERGE INTO "reporting"."stock" AS sqlassay_old

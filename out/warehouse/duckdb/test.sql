@@ -23,13 +23,12 @@ CREATE OR REPLACE TEMP MACRO sqlassay_of(node) AS
 CREATE OR REPLACE TEMP MACRO sqlassay_clear(node) AS
   coalesce((sqlassay_of(node) ->> 'clear') = 'true', false);
 CREATE OR REPLACE TEMP MACRO sqlassay_failed(node) AS
-  (sqlassay_of(node) ->> 'status') = 'fail';
+  (sqlassay_of(node) ->> 'status') IN ('fail', 'warn');
 CREATE OR REPLACE TEMP MACRO sqlassay_result(status, failures, message) AS
   json_object('run', getvariable('sqlassay_run'), 'status', status, 'failures', failures, 'message', message,
     'clear', status IN ('pass', 'warn'));
-CREATE OR REPLACE TEMP MACRO sqlassay_counted(failures, one, many) AS
-  sqlassay_result(CASE failures WHEN 0 THEN 'pass' ELSE 'fail' END, failures,
-    CASE failures WHEN 0 THEN NULL WHEN 1 THEN '1 ' || one ELSE failures || ' ' || many END);
+CREATE OR REPLACE TEMP MACRO sqlassay_counted(status, failures, one, many) AS
+  sqlassay_result(status, failures, CASE failures WHEN 0 THEN NULL WHEN 1 THEN '1 ' || one ELSE failures || ' ' || many END);
 CREATE OR REPLACE TEMP MACRO sqlassay_with(result, field, value) AS
   json_merge_patch(result, json_object(CAST(field AS VARCHAR), value));
 CREATE OR REPLACE TEMP MACRO sqlassay_exact(value) AS
@@ -38,14 +37,16 @@ CREATE OR REPLACE TEMP MACRO sqlassay_fingerprint(value) AS
   CASE WHEN typeof(value) IN ('INTEGER', 'BIGINT') THEN coalesce(TRY_CAST(value AS BIGINT), 0)
     ELSE CAST(hash(value) >> 1 AS BIGINT) END;
 CREATE OR REPLACE TEMP MACRO sqlassay_time(value) AS
-  CASE WHEN value ~ '^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])([ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?(Z|[-+](0[0-9]|1[0-5])(:?[0-5][0-9])?)?)?)?$'
+  CASE WHEN value ~ '[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])([ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?(Z|[-+](0[0-9]|1[0-5])(:?[0-5][0-9])?)?)?)?'
     THEN TRY_CAST(value AS TIMESTAMPTZ) END;
 
 -- check_erp_stock_not_null_sku_on_hand (check, checks/stock.yml)
 SET VARIABLE sqlassay_cacf7efa36b498b5 = (
-  SELECT sqlassay_counted(count(*), 'row has NULL in sku or on_hand', 'rows have NULL in sku or on_hand')
-  FROM "erp"."stock" AS sqlassay_row
-  WHERE (sqlassay_row."sku" IS NULL OR sqlassay_row."on_hand" IS NULL)
+  SELECT sqlassay_counted(CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures, 'row has NULL in sku or on_hand', 'rows have NULL in sku or on_hand')
+  FROM (
+    SELECT count(*) AS failures FROM "erp"."stock" AS sqlassay_row
+    WHERE (sqlassay_row."sku" IS NULL OR sqlassay_row."on_hand" IS NULL)
+  )
 );
 SET VARIABLE sqlassay_cacf7efa36b498b5 = sqlassay_with(sqlassay_of('check_erp_stock_not_null_sku_on_hand'), 'sample', (
   SELECT CAST(to_json(list(entry)) AS VARCHAR)
@@ -120,7 +121,7 @@ SET VARIABLE sqlassay_e27152d29efa0d81 = (
       sqlassay_row."sku"
     HAVING count(*) > 1
   )
-  SELECT sqlassay_with(sqlassay_counted(count(*), 'key appears more than once', 'keys appear more than once'), 'sample', (
+  SELECT sqlassay_with(sqlassay_counted(status, failures, 'key appears more than once', 'keys appear more than once'), 'sample', CASE WHEN status <> 'pass' THEN (
     SELECT CAST(to_json(list(entry)) AS VARCHAR)
     FROM (
       SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
@@ -128,18 +129,20 @@ SET VARIABLE sqlassay_e27152d29efa0d81 = (
         LIMIT 5
       )
     )
-  ))
-  FROM sqlassay_offenders
-  HAVING sqlassay_clear('stock_current')
+  ) END)
+  FROM (SELECT failures, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END AS status FROM (SELECT count(*) AS failures FROM sqlassay_offenders))
+  WHERE sqlassay_clear('stock_current')
 );
 
 -- check_stock_current_never_negative (check, pipelines/configs/stock_current.yml)
 SET VARIABLE sqlassay_ee3b017c8140b8db = (
-  SELECT sqlassay_counted(count(*), 'row returned', 'rows returned')
+  SELECT sqlassay_counted(CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures, 'row returned', 'rows returned')
   FROM (
+    SELECT count(*) AS failures FROM (
 SELECT * FROM sqlassay_stock_current_951b89f98f WHERE on_hand < 0
-  ) AS sqlassay_row
-  HAVING sqlassay_clear('stock_current')
+    ) AS sqlassay_row
+  )
+  WHERE sqlassay_clear('stock_current')
 );
 SET VARIABLE sqlassay_ee3b017c8140b8db = sqlassay_with(sqlassay_of('check_stock_current_never_negative'), 'sample', (
   SELECT CAST(to_json(list(entry)) AS VARCHAR)

@@ -64,7 +64,7 @@ BEGIN
                 HAVING max("counted_at") IS NOT NULL
                 UNION ALL
                 SELECT CASE
-                  WHEN CAST("counted_at" AS text) COLLATE "C" !~ '^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])([ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?(Z|[-+](0[0-9]|1[0-5])(:?[0-5][0-9])?)?)?)?$'
+                  WHEN NOT CAST("counted_at" AS text) COLLATE "C" ~ '^(?:[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])([ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?(Z|[-+](0[0-9]|1[0-5])(:?[0-5][0-9])?)?)?)?)$'
                     OR CAST("counted_at" AS text) COLLATE "C" LIKE '0000%' THEN NULL
                   WHEN to_char(CAST(left(CAST("counted_at" AS text) COLLATE "C", 8) || '01' AS date) + CAST(substr(CAST("counted_at" AS text) COLLATE "C", 9, 2) AS integer) - 1, 'YYYY-MM-DD')
                     = left(CAST("counted_at" AS text) COLLATE "C", 10) THEN CAST(CAST("counted_at" AS text) COLLATE "C" AS timestamptz)
@@ -102,9 +102,15 @@ BEGIN
           ELSIF failures IS NULL THEN
             EXECUTE format('SELECT count(*) FROM (%s) AS offenders', offenders) INTO failures;
           END IF;
-          status := CASE failures WHEN 0 THEN 'pass' ELSE 'fail' END;
+          IF item ->> 'status' IS NULL THEN
+            status := CASE failures WHEN 0 THEN 'pass' ELSE 'fail' END;
+          ELSE
+            EXECUTE item ->> 'status' INTO status USING failures;
+          END IF;
           message := nullif(failures, 0) || ' ' || (item -> 'units' ->> CAST(failures > 1 AS integer));
-          IF failures > 0 AND sample IS NULL THEN
+          IF status = 'pass' THEN
+            sample := NULL;
+          ELSIF sample IS NULL THEN
             EXECUTE format('WITH sqlassay_offenders AS NOT MATERIALIZED (%s) %s', offenders, sampler) INTO sample;
           END IF;
         END IF;
@@ -222,7 +228,11 @@ WHERE
       CONTINUE WHEN NOT to_jsonb(cleared) @> (item -> 'needs');
       SELECT NULL, scanned ->> (item ->> 'name'), NULL, NULL INTO status, failures, message, sample;
       BEGIN
-        IF item ->> 'proof' IS NOT NULL THEN EXECUTE item ->> 'proof' INTO failures; END IF;
+        IF item ->> 'proof' IS NOT NULL THEN
+          SET LOCAL transaction_read_only = on;
+          EXECUTE item ->> 'proof' INTO failures;
+          RAISE SQLSTATE 'SA000';
+        END IF;
       EXCEPTION WHEN OTHERS THEN NULL;
       END;
       BEGIN
@@ -238,9 +248,15 @@ WHERE
           ELSIF failures IS NULL THEN
             EXECUTE format('SELECT count(*) FROM (%s) AS offenders', offenders) INTO failures;
           END IF;
-          status := CASE failures WHEN 0 THEN 'pass' ELSE 'fail' END;
+          IF item ->> 'status' IS NULL THEN
+            status := CASE failures WHEN 0 THEN 'pass' ELSE 'fail' END;
+          ELSE
+            EXECUTE item ->> 'status' INTO status USING failures;
+          END IF;
           message := nullif(failures, 0) || ' ' || (item -> 'units' ->> CAST(failures > 1 AS integer));
-          IF failures > 0 AND sample IS NULL THEN
+          IF status = 'pass' THEN
+            sample := NULL;
+          ELSIF sample IS NULL THEN
             EXECUTE format('WITH sqlassay_offenders AS NOT MATERIALIZED (%s) %s', offenders, sampler) INTO sample;
           END IF;
         END IF;
@@ -302,11 +318,11 @@ BEGIN
               FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid
               WHERE attrelid = target AND attnum > 0 AND NOT attisdropped
             )
-          SELECT string_agg(difference, '; ' ORDER BY difference)
+          SELECT string_agg(DISTINCT difference, '; ' ORDER BY difference)
           FROM (
             SELECT 'the target has no column ' || name AS difference FROM given WHERE name NOT IN (SELECT name FROM wanted)
             UNION ALL
-            SELECT 'the query has no column ' || name FROM wanted WHERE NOT optional AND name NOT IN (SELECT name FROM given)
+            SELECT 'the query has no column ' || name FROM wanted WHERE NOT (optional) AND name NOT IN (SELECT name FROM given)
           ) AS differences
         ),
         (
@@ -361,7 +377,11 @@ BEGIN
           CONTINUE WHEN NOT to_jsonb(cleared) @> (item -> 'needs');
           SELECT NULL, scanned ->> (item ->> 'name'), NULL, NULL INTO status, failures, message, sample;
           BEGIN
-            IF item ->> 'proof' IS NOT NULL THEN EXECUTE item ->> 'proof' INTO failures; END IF;
+            IF item ->> 'proof' IS NOT NULL THEN
+              SET LOCAL transaction_read_only = on;
+              EXECUTE item ->> 'proof' INTO failures;
+              RAISE SQLSTATE 'SA000';
+            END IF;
           EXCEPTION WHEN OTHERS THEN NULL;
           END;
           BEGIN
@@ -377,9 +397,15 @@ BEGIN
               ELSIF failures IS NULL THEN
                 EXECUTE format('SELECT count(*) FROM (%s) AS offenders', offenders) INTO failures;
               END IF;
-              status := CASE failures WHEN 0 THEN 'pass' ELSE 'fail' END;
+              IF item ->> 'status' IS NULL THEN
+                status := CASE failures WHEN 0 THEN 'pass' ELSE 'fail' END;
+              ELSE
+                EXECUTE item ->> 'status' INTO status USING failures;
+              END IF;
               message := nullif(failures, 0) || ' ' || (item -> 'units' ->> CAST(failures > 1 AS integer));
-              IF failures > 0 AND sample IS NULL THEN
+              IF status = 'pass' THEN
+                sample := NULL;
+              ELSIF sample IS NULL THEN
                 EXECUTE format('WITH sqlassay_offenders AS NOT MATERIALIZED (%s) %s', offenders, sampler) INTO sample;
               END IF;
             END IF;

@@ -1,76 +1,42 @@
-"""Real databases to test against, each with its driver and its stock client."""
-
 import os
 import shutil
 import subprocess
 import tempfile
 import uuid
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
-import duckdb
-import duckdb_cli
 import psycopg
 
-
-class Database:
-    def execute(self, sql):
-        with closing(self.connect()) as connection:
-            connection.execute(sql)
-
-    def rows(self, query):
-        with closing(self.connect()) as connection:
-            return connection.execute(query).fetchall()
-
-    def run_client(self, script, cwd, on_error="continue", env=None):
-        return subprocess.run(
-            self.client(on_error),
-            input=script,
-            cwd=cwd,
-            env={**os.environ, **(env or {})},
-            capture_output=True,
-            encoding="utf-8",
-            timeout=120,
-        )
-
-
-class DuckDb(Database):
-    dialect = "duckdb"
-    error_modes = ("continue", "stop")
-    driver_error = duckdb.Error
-    # The package's own launcher is a Python process, which a kill would leave the client under.
-    binary = os.environ.get("SQLASSAY_TEST_DUCKDB") or str(Path(duckdb_cli.__file__).with_name("duckdb"))
-
-    def __init__(self, folder):
-        self.url = str(folder / f"db_{uuid.uuid4().hex[:8]}.duckdb")
-        with duckdb.connect() as connection:  # in a format that older clients open too
-            connection.execute(f"ATTACH '{self.url}' (STORAGE_VERSION 'v1.4.0')")
-
-    def connect(self):
-        return duckdb.connect(self.url)
-
-    def client(self, on_error):
-        return [self.binary, "-csv", "-nullvalue", "", *(["-bail"] if on_error == "stop" else []), self.url]
-
-    def has_waiting_session(self):
-        return False  # it fails one of two writers, and never makes it wait
-
-    def drop(self):
-        Path(self.url).unlink()
+from harness.engines.base import Database
+from harness.tools import require
 
 
 class Postgres(Database):
     dialect = "postgres"
     error_modes = ("continue", "stop", "savepoint")
+    report_mode = "stop"
     driver_error = psycopg.Error
+    placeholder = "%s"
+    types = Database.types | {"loose_text": "text COLLATE loose"}
 
-    def __init__(self, server):
+    @staticmethod
+    def start():
+        return postgres_server(require(postgres_tools(), "PostgreSQL's server"))
+
+    def __init__(self, server, folder):
         self.server, self.name = server, f"db_{uuid.uuid4().hex}"
         self.url = server.url(self.name)
         server.execute(f"CREATE DATABASE {self.name} STRATEGY file_copy")
 
     def connect(self):
         return psycopg.connect(self.url, autocommit=True)
+
+    def create(self, table, columns, rows=()):
+        self.execute(
+            "CREATE COLLATION IF NOT EXISTS loose (provider = icu, locale = '@colStrength=primary', deterministic = false)"
+        )
+        super().create(table, columns, rows)
 
     def client(self, on_error):
         flags = {"continue": [], "stop": ["-vON_ERROR_STOP=1"], "savepoint": ["-vON_ERROR_ROLLBACK=on"]}[on_error]
@@ -119,3 +85,6 @@ def postgres_server(tools, settings="-c fsync=off"):
             yield PostgresServer(tools, folder)
         finally:
             call("pg_ctl", "-m", "immediate", "stop")
+
+
+ENGINES = [Postgres]

@@ -1,0 +1,48 @@
+"""Which dialect a database speaks, and a session on it."""
+
+import os
+import re
+from collections.abc import Iterator
+from importlib import import_module
+
+from ..emit.dialect import Dialect, load_dialect
+from ..faults import UsageError
+from ..resources import dialect_names
+from .session import Access, Session
+
+_EMBEDDED = "duckdb"
+
+
+def database_of(given: object) -> object:
+    """A path, a URL or a live session; by default what SQLASSAY_DB names, and empty for DuckDB in memory."""
+    if given is None:
+        return os.environ.get("SQLASSAY_DB", "")
+    return os.fspath(given) if isinstance(given, os.PathLike) else given
+
+
+def dialect_of(database: object) -> str:
+    if not isinstance(database, str):
+        package = type(database).__module__.partition(".")[0]
+        found = [dialect for dialect in _dialects() if package in dialect.packages]
+    elif url := re.match(r"([A-Za-z][\w.-]+)(?:\+\w+)?:(?://|\w+:)", database):
+        found = [dialect for dialect in _dialects() if url[1].lower() in dialect.schemes]
+    elif re.search(r"(?i)(^|[\s;])(password|pwd|host|dbname)\s*=|:.*@", database):
+        found = []  # a connection string must not become a file's name
+    else:
+        return next((d.name for d in _dialects() if database.lower().endswith(tuple(d.suffixes))), _EMBEDDED)
+    if found:
+        return found[0].name
+    schemes = ", ".join(f"{dialect.schemes[0]}://" for dialect in _dialects() if dialect.schemes)
+    raise UsageError(
+        f"the database must be a DuckDB file or a URL ({schemes}). For another, compile and use its client."
+    )
+
+
+def _dialects() -> Iterator[Dialect]:
+    return map(load_dialect, dialect_names())
+
+
+def open_session(database: object, access: Access) -> Session:
+    # Imported on use: drivers are slow to load, and most are extras.
+    session: Session = import_module(f".{dialect_of(database)}_session", __package__).connect(database, access)
+    return session

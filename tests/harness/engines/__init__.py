@@ -1,0 +1,9 @@
+"""Real databases to test against, each with its driver and its stock client. A module's `ENGINES` lists its own."""
+
+import pkgutil
+from importlib import import_module
+
+
+def all_engines():
+    modules = (import_module(f"{__name__}.{module.name}") for module in pkgutil.iter_modules(__path__))
+    return {engine.label(): engine for module in modules for engine in getattr(module, "ENGINES", ())}

@@ -1,0 +1,102 @@
+"""What a test can ask of any database."""
+
+import csv
+import io
+import json
+import os
+import subprocess
+from contextlib import closing, nullcontext
+from dataclasses import dataclass
+
+
+@dataclass
+class Row:
+    status: str
+    failures: int | None
+    message: str | None
+    sample: list | None
+
+
+def parse_report(output):
+    """The last report in a stock client's CSV output."""
+    nodes = {}
+    for cells in csv.reader(io.StringIO(output)):
+        if cells == ["node", "status", "failures", "message", "sample"]:
+            nodes = {}
+        elif len(cells) == 5:
+            name, status, failures, message, sample = cells
+            nodes[name] = Row(
+                status, int(failures) if failures else None, message or None, json.loads(sample or "null")
+            )
+    return nodes
+
+
+class Database:
+    """One empty database, made from `(server, folder)`. It has a `url`, and `connect`, `client` and `drop`."""
+
+    dialect = None
+    has_runner = True  # `sqlassay run` can reach it
+    has_client = True
+    error_modes = ("continue", "stop")  # how `client` can be told to treat an error
+    report_mode = "continue"  # the one in which it always prints the report and exits non-zero on a failure
+    isolates_errors = True  # a check's error leaves those that share its scan alone
+    placeholder = "?"
+    quote = '"'
+    # The conformance suite's types. `loose_text` ignores case, or whatever else the engine can be made to.
+    types = {  # noqa: RUF012
+        **{name: name for name in ("int", "bigint", "text", "boolean", "date", "timestamp", "timestamptz")},
+        "double": "double precision",
+        "float": "real",
+        "decimal": "decimal(12, 2)",
+        "long_decimal": "decimal(38, 18)",
+        "loose_text": "text",
+    }
+
+    @classmethod
+    def label(cls):
+        return cls.dialect
+
+    @staticmethod
+    def start():
+        """A context that gives the server, for a whole test session. It skips the test if there is none."""
+        return nullcontext()
+
+    def execute(self, sql):
+        with closing(self.connect()) as connection:
+            connection.execute(sql)
+
+    def rows(self, query):
+        with closing(self.connect()) as connection:
+            return connection.execute(query).fetchall()
+
+    def create(self, table, columns, rows=()):
+        """`table` is SQL, and may have a schema. `columns` maps names to keys of `types`."""
+        listed = ", ".join(f"{self.quote}{name}{self.quote} {self.types[kind]}" for name, kind in columns.items())
+        with closing(self.connect()) as connection:
+            if "." in table:
+                connection.execute(f"CREATE SCHEMA IF NOT EXISTS {table.partition('.')[0]}")
+            connection.execute(f"CREATE TABLE {table} ({listed})")
+            if rows:
+                marks = ", ".join([self.placeholder] * len(columns))
+                connection.cursor().executemany(f"INSERT INTO {table} VALUES ({marks})", rows)
+
+    def table(self, name):
+        """How this engine's SQL spells a table that a project calls `name`."""
+        return name
+
+    def run_client(self, script, cwd, on_error="continue", env=None):
+        return subprocess.run(
+            self.client(on_error),
+            input=script,
+            cwd=cwd,
+            env={**os.environ, **(env or {})},
+            capture_output=True,
+            encoding="utf-8",
+            timeout=600,
+        )
+
+    parse_report = staticmethod(parse_report)
+
+    def errors(self, stderr):
+        """The lines in which the client reports an error."""
+        return [line for line in stderr.splitlines() if "Error:" in line or "ERROR" in line]

@@ -1,0 +1,120 @@
+"""One YAML gives one verdict on every engine, through the runner and through the stock client."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+import sqlassay
+from conformance.cases import CASES, FRESH, MISSING, NOW, column
+from sqlassay.emit.dialect import load_dialect
+
+
+def declare(lab, cases):
+    """Creates the tables and writes their checks, bar those that the dialect refuses. Returns what each must find."""
+    expected, cannot = [], load_dialect(lab.dialect).cannot
+    for case in sorted(cases, key=lambda case: case.table):
+        lab.database.create(case.table, case.columns, case.rows)
+        checks = {check: found for check, found in case.checks.items() if check.partition(":")[0] not in cannot}
+        if checks:
+            listed = "".join(f"  - {check}\n" for check in checks)
+            lab.given({f"checks/{case.table}.yml": f"table: {case.table}\nchecks:\n{listed}"})
+        for check, found in checks.items():
+            verdict = found if isinstance(found, tuple) else ("fail" if found else "pass", found)
+            expected.append((f"{case.table}: {check}", verdict))
+    return expected
+
+
+def disagreements(expected, outcome):
+    pairs = zip(expected, outcome.nodes.values(), strict=True)
+    return [(check, verdict, row) for (check, verdict), row in pairs if (row.status, row.failures) != verdict]
+
+
+def test_verdicts_counts_and_samples(anywhere):
+    expected = declare(anywhere, CASES)
+    found = anywhere.test()
+    assert disagreements(expected, found) == [] and not found.ok
+
+    assert all(row.sample is None for row in found.nodes.values() if row.status == "pass")
+    assert all(len(row.sample or []) <= 5 for row in found.nodes.values())
+    assert found["check_units_row_count_2"].message == "too few rows: 5 < 6"
+    assert found["check_units_negative"].message == "1 row returned"
+    assert found["check_units_columns_id_gone_lost"].message.lower() == "missing: gone, lost"
+
+    def sampled(name):
+        return sorted(({key.lower(): value for key, value in entry.items()} for entry in found[name].sample), key=str)
+
+    assert sampled("check_units_negative") == [{"id": 1}]
+    assert sampled("check_units_unique_id") == [{"id": 1}, {"id": None}]
+    assert sampled("check_units_accepted_values_status") == [{"status": "Open"}, {"status": "lost"}]
+    assert sampled("check_children_references_id") == [{"id": 7}]
+    assert set() < {entry["v"] for entry in sampled("check_collated_accepted_values_v")} <= {"OK", "ok ", "ök"}
+    assert [entry["id"] for entry in sampled("check_units_not_null_id_status")] == [None, None]
+    assert [entry["v"] for entry in sampled("check_hundred_not_null_v_7")] == [None] * 5
+    assert [entry["v"] for entry in sampled("check_hundred_not_null_v_8")] == [None]
+
+
+def test_a_run_of_passes_and_warnings_succeeds(anywhere):
+    checks = {"unique: [v]": 0, "not_null: { columns: [v], severity: warn }": ("warn", 1)}
+    expected = declare(anywhere, [column("t", "int", [1, None], checks)])
+    found = anywhere.run()
+    assert disagreements(expected, found) == [] and found.ok
+    assert not anywhere.run(fail_on_warning=True).ok
+
+
+def test_what_is_missing_errs_and_never_passes(anywhere):
+    anywhere.database.create("t", {"id": "int"}, [(None,), (1,)])
+    anywhere.database.create("other", {"code": "int"}, [(1,)])
+    anywhere.checks(*MISSING, "not_null: [id]")
+    anywhere.given({"checks/u.yml": "{ table: no_such_table, checks: [columns: [id], row_count: { min: 0 }] }"})
+    found = anywhere.test()
+    statuses = list(found.statuses.values())
+    assert statuses.pop(len(MISSING)) in ("fail", *([] if anywhere.database.isolates_errors else ["error"]))
+    assert statuses == ["error"] * (len(MISSING) + 2) and not found.ok
+
+
+def test_with_samples_off_no_value_is_reported(anywhere):
+    checks = ["unique: [v]", "accepted_values: { column: v, values: [a] }", "expression: { name: x, sql: v = 'a' }"]
+    anywhere.database.create("t", {"v": "text"}, [("s3cret",), ("s3cret",)])
+    found = anywhere.checks(*checks).given({"sqlassay.yml": "check_samples: false"}).test()
+    assert list(found.verdicts.values()) == [1, 2, 2] and "s3cret" not in repr(found)
+
+
+def test_a_time_without_a_zone_is_in_the_projects(anywhere):
+    in_tokyo = (NOW + timedelta(hours=9 - 2)).replace(tzinfo=None)
+    checks = {FRESH % "3h": 0, FRESH % "1h": 1, f"range: {{ column: v, min: {in_tokyo}, max: {in_tokyo} }}": 0}
+    naive = column("naive", "timestamp", [in_tokyo], checks)
+    cases = [naive, column("texts", "text", [str(in_tokyo)], checks)]
+    cases.append(replace(naive, table="zoned", columns={"v": "timestamptz"}, rows=[(NOW - timedelta(hours=2),)]))
+    expected = declare(anywhere.given({"sqlassay.yml": "timezone: Asia/Tokyo"}), cases)
+    if "timezone" in load_dialect(anywhere.dialect).cannot:
+        with pytest.raises(sqlassay.ProjectError, match="cannot run 'check_naive_freshness_v'"):
+            anywhere.script()
+    else:
+        assert disagreements(expected, anywhere.test()) == []
+
+
+def test_history_keeps_every_report(anywhere):
+    anywhere.database.create("t", {"v": "text"}, [("s3cret",), (None,)])
+    anywhere.checks("unique: [v]", "accepted_values: { column: v, values: [a] }").given(
+        {"sqlassay.yml": "history: runs"}
+    )
+    if "history" in load_dialect(anywhere.dialect).cannot:
+        with pytest.raises(sqlassay.ProjectError, match="cannot keep a history"):
+            anywhere.script()
+        return
+    assert not anywhere.run().ok and not anywhere.test().ok
+    stored = anywhere.rows("SELECT format_version, script, node, status, failures, message FROM runs")
+    assert sorted(map(tuple, stored)) == [
+        (1, script, *row)
+        for script in ("run", "test")
+        for row in [
+            ("check_t_accepted_values_v", "fail", 1, "1 row has an unlisted v"),
+            ("check_t_unique_v", "pass", 0, None),
+        ]
+    ]
+    assert len(anywhere.rows("SELECT DISTINCT run_id, run_at FROM runs")) == 2
+    if not anywhere.through_client:
+        past = sqlassay.test(anywhere.folder, db=anywhere.database.url, details=True).history["check_t_unique_v"]
+        assert [run.status for run in past] == ["pass"] * 3
+        assert timedelta(0) <= past[-1].at - NOW < timedelta(hours=2)
