@@ -19,8 +19,8 @@ def _current(path: Path) -> str | None:
         return None
 
 
-def write_files(files: Mapping[str, str], folder: Path) -> None:
-    """Each file is written beside its place, and none is moved in until all are written."""
+def write_files(files: Mapping[str, str], folder: Path, rehearse: bool = False) -> None:
+    """Each file is written beside its place, and none is moved in until all are written. A rehearsal moves none."""
     pending: dict[Path, Path] = {}
     created: list[Path] = []
     try:
@@ -34,6 +34,8 @@ def write_files(files: Mapping[str, str], folder: Path) -> None:
                     created.append(parent)
             pending[path] = path.with_name(f".{path.name}.{os.getpid()}.tmp")
             pending[path].write_bytes(text.encode())
+        if rehearse:
+            return
         for path, temporary in pending.items():
             temporary.replace(path)
         created.clear()
