@@ -13,3 +13,9 @@ def require(found, what):
     if not found:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
     return found
+
+
+def slow(what):
+    """Skip the test unless slow engines are wanted, as they are in CI."""
+    if not (os.environ.get("CI") or os.environ.get("SQLASSAY_TEST_SLOW")):
+        pytest.skip(f"{what} is slow; SQLASSAY_TEST_SLOW=1 runs it")
