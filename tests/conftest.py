@@ -56,6 +56,9 @@ def _writes(engine):
 # The conformance suites: every engine, or every one that writes, through the runner and through its stock client.
 anywhere = pytest.fixture(params=_ways(), name="anywhere")(_lab)
 writer = pytest.fixture(params=_ways(_writes), name="writer")(_lab)
+quick_client = pytest.fixture(params=[way for way in _ways(lambda e: e.is_quick) if "-" in way], name="quick_client")(
+    _lab
+)
 writing_client = pytest.fixture(params=[way for way in _ways(_writes) if "-" in way], name="writing_client")(_lab)
 
 # On DuckDB and PostgreSQL: `lab` runs a test in all four ways,

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from ..faults import Faults
-from ..model import History
+from ..faults import Code, Fault, Faults
+from ..model import CustomSql, History
 from ..plan.nodes import CheckNode, Node, Plan, Staging
 from .capabilities import refusals
 from .dialect import Dialect
@@ -52,10 +52,18 @@ class Emitter:
     def find_faults(self, plan: Plan, faults: Faults) -> None:
         """What this dialect cannot do of the plan."""
         faults.extend(refusals(plan, self._dialect))
+        faults.extend(self._idle_filters(plan))
         inlined = {d.query for node in plan.nodes for d in node.staged if d.query and d.storage == "inline"}
         for query in [*(query for node in plan.nodes for query, _ in node.queries()), *inlined]:
             with faults.collecting():
                 self._fragments.translated(query)
+
+    def _idle_filters(self, plan: Plan) -> Iterator[Fault]:
+        for node in (node for node in plan.nodes if isinstance(node, CheckNode)):
+            rule, where = node.check.rule, node.check.where
+            if where and isinstance(rule, CustomSql) and not self._fragments.reads(rule.query, node.dataset):
+                message = f"'where' narrows the rows of '{node.dataset.name}', and this query does not read them"
+                yield Fault(Code.CHECK, message, "Put the condition in the query.", where.place)
 
     def query_of(self, node: Node) -> str | None:
         """What a node asks of the data, without the script's bookkeeping."""

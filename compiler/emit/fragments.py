@@ -121,13 +121,13 @@ class Fragments:
             return staged
         return checked if self._dialect.table_key(table) == self._dialect.table_key(checked.rows) else None
 
-    def _reads(self, query: Query, checked: Dataset) -> bool:
+    def reads(self, query: Query, checked: Dataset) -> bool:
         return any(self._resolve(reference.table, checked) is checked for reference in query.references)
 
     def _own_filter(self, query: Query, checked: Dataset) -> str | None:
         """The condition of a query that only filters the checked rows, so that it can share their scan."""
         query = self.translated(query)
-        is_own = query.plain_filter and self._reads(query, checked)
+        is_own = query.plain_filter and self.reads(query, checked)
         return query.plain_filter.replace("\n", _USER_NEWLINE) if is_own and query.plain_filter else None
 
     def _user_sql(

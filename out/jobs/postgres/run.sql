@@ -350,7 +350,8 @@ WHERE
   FROM jsonb_each(results);
 END
 $do$;
-COMMIT;
+COMMIT AND CHAIN;
+ROLLBACK;
 DROP TABLE IF EXISTS pg_temp.sqlassay_gold_fleet_vans_50e4070c90 CASCADE;
 
 -- build_gold_fleet_depots (build, _config.fleet.yml)
@@ -444,7 +445,8 @@ GROUP BY
   FROM jsonb_each(results);
 END
 $do$;
-COMMIT;
+COMMIT AND CHAIN;
+ROLLBACK;
 DROP VIEW IF EXISTS pg_temp.sqlassay_gold_fleet_depots_827eb1d979 CASCADE;
 
 -- The report. The last statement raises if the run failed.

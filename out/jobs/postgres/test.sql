@@ -392,7 +392,8 @@ GROUP BY
   FROM jsonb_each(results);
 END
 $do$;
-COMMIT;
+COMMIT AND CHAIN;
+ROLLBACK;
 
 -- The report. The last statement raises if the run failed.
 SET sqlassay.report = '[]';

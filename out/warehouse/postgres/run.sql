@@ -454,7 +454,8 @@ BEGIN
   FROM jsonb_each(results);
 END
 $do$;
-COMMIT;
+COMMIT AND CHAIN;
+ROLLBACK;
 DROP TABLE IF EXISTS pg_temp.sqlassay_stock_current_951b89f98f CASCADE;
 
 -- The report. The last statement raises if the run failed.

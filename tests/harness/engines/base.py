@@ -37,6 +37,7 @@ class Database:
     dialect = None
     has_runner = True  # `sqlassay run` can reach it
     has_client = True
+    is_quick = True  # enough so to run hundreds of random checks
     error_modes = ("continue", "stop")  # how `client` can be told to treat an error
     report_mode = "continue"  # the one in which it always prints the report and exits non-zero on a failure
     isolates_errors = True  # a check's error leaves those that share its scan alone
