@@ -107,6 +107,10 @@ class UsageError(SqlassayError):
     """The request makes no sense for this project: a bad path, dialect or selection."""
 
 
+class NoProjectError(UsageError):
+    """The path exists, and declares nothing."""
+
+
 class UnreachableError(SqlassayError):
     """The database could not be opened, or went away. The text never holds a password."""
 

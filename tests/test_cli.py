@@ -156,7 +156,8 @@ def test_compile_writes_three_files_a_dialect_and_check_compares(command, projec
     assert [command(*arguments)[0], command(*arguments, "--check")[0]] == [0, 0]
     assert sorted(path.name for path in out.glob("*/*")) == sorted(["manifest.json", "run.sql", "test.sql"] * 2)
     (out / "postgres/run.sql").write_text("edited")
-    assert command(*arguments, "--check")[:2] == (1, f"out of date: {out}/postgres/run.sql\n")
+    code, printed, _ = command(*arguments, "--check")
+    assert code == 1 and re.findall("out of date: (.*)", printed) == [f"{out}/postgres/run.sql"]
 
 
 def test_a_compile_that_cannot_write_all_writes_nothing(command, project):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..faults import Code, Faults, UsageError, did_you_mean
+from ..faults import Code, Faults, NoProjectError, UsageError, did_you_mean
 from ..model import Project
 from .fabricks import read_jobs
 from .fabricks_runtime import read_runtime
@@ -46,7 +46,7 @@ def read_project(path: Path, overrides: Mapping[str, object], gate_all: bool, fa
     datasets += read_jobs(files, found.jobs, runtime, settings, faults)
     if not datasets and not faults.has_errors:
         hints = "".join(f"\n{fault} {fault.suggestion}" for fault in faults.in_file_order())
-        raise UsageError(
+        raise NoProjectError(
             f"{path} has no checks/, pipelines/ or Fabricks jobs. 'sqlassay init' starts a project.{hints}"
         )
     _refuse_misspelt_overrides(overrides, settings.vars)
