@@ -316,7 +316,8 @@ def test_in_test_a_missing_column_harms_no_sibling(lab):
         + job("a", extra="checks: [not_null: [typo], unique: [id]]")
         + job("b", checks="post_run: true, max_rows: 1")
     )
-    found = given(lab, jobs, a="select id from gold.shop_t", b="select id from gold.shop_t").test()
+    # The brackets hide the name of the column from the compiler, which would refuse the typo.
+    found = given(lab, jobs, a="select (id) from gold.shop_t", b="select id from gold.shop_t").test()
     assert (found.ok, list(found.verdicts.values()), ids(lab)) == (False, ["error", 0, 1], [9])
 
 
