@@ -6,35 +6,28 @@ from functools import cache
 from typing import Any
 
 from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
-from jinja2.runtime import Context, Macro
+from jinja2.runtime import Macro
 
 from ..resources import DIALECTS
 from .dialect import Dialect
 from .fragments import indent
+from .quick_jinja import QuickEnvironment, trimmed
 
 # Each is loaded only once a macro is missed in those before it.
 _SCRIPT_STEMS = ("values", "checks", "script", "history", "writes")
 
 
-class _DirectContext(Context):
-    """None of our functions takes the context, so skip the search for it: a quarter of all rendering time."""
-
-    def call(self, function: Any, /, *args: Any, _loop_vars: Any = None, **kwargs: Any) -> Any:
-        return function(*args, **kwargs)
-
-
 @cache
 def _environment() -> Environment:
     # No template cache: each load gets globals of its own.
-    environment = Environment(
+    environment = QuickEnvironment(
         loader=FileSystemLoader(DIALECTS), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, cache_size=0
     )
-    environment.context_class = _DirectContext
     environment.filters["indent"] = indent
     environment.filters["macro"] = lambda value, macro: macro(value)  # for map("macro", q.some_macro)
     # Compiling the templates is a third of a small run. The cache needs a temporary folder, and we do not.
     with suppress(OSError, RuntimeError):
-        environment.bytecode_cache = FileSystemBytecodeCache(pattern="sqlassay_%s.cache")
+        environment.bytecode_cache = FileSystemBytecodeCache(pattern="sqlassay_1_%s.cache")
     return environment
 
 
@@ -55,8 +48,4 @@ class Macros:
         paths = (f"{folder}/{stem}.sql.jinja" for folder in self._folders)
         for path in (path for path in paths if (DIALECTS / path).is_file()):
             module = _environment().get_template(path, globals=self._globals).module
-            vars(self).update({name: _trimmed(item) for name, item in vars(module).items() if isinstance(item, Macro)})
-
-
-def _trimmed(macro: Macro) -> Callable[..., str]:
-    return lambda *args, **kwargs: macro(*args, **kwargs).strip()
+            vars(self).update({name: trimmed(item) for name, item in vars(module).items() if isinstance(item, Macro)})

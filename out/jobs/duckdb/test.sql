@@ -26,8 +26,6 @@ CREATE OR REPLACE TEMP MACRO sqlassay_of(node) AS
   sqlassay_current(CAST(getvariable(sqlassay_variable(node)) AS JSON));
 CREATE OR REPLACE TEMP MACRO sqlassay_clear(node) AS
   coalesce((sqlassay_of(node) ->> 'clear') = 'true', false);
-CREATE OR REPLACE TEMP MACRO sqlassay_failed(node) AS
-  (sqlassay_of(node) ->> 'status') IN ('fail', 'warn');
 CREATE OR REPLACE TEMP MACRO sqlassay_result(status, failures, message) AS
   json_object('run', getvariable('sqlassay_run'), 'status', status, 'failures', failures, 'message', message,
     'clear', status IN ('pass', 'warn'));
@@ -84,17 +82,14 @@ SET VARIABLE sqlassay_a80d65595520f080 = (
   )
   WHERE sqlassay_clear('build_gold_fleet_vans')
 );
-SET VARIABLE sqlassay_a80d65595520f080 = sqlassay_with(sqlassay_of('check_gold_fleet_vans_not_null_depot'), 'sample', (
-  SELECT CAST(to_json(list(entry)) AS VARCHAR)
-  FROM (
-    SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
-      SELECT * FROM temp.main.sqlassay_gold_fleet_vans_50e4070c90 AS sqlassay_row
-      WHERE (sqlassay_row."depot" IS NULL)
-        AND sqlassay_failed('check_gold_fleet_vans_not_null_depot')
-      LIMIT 5
-    )
+SET VARIABLE sqlassay_a80d65595520f080_sample = (
+  SELECT getvariable('sqlassay_run') || CAST(to_json(list(struct_pack(*COLUMNS(*)))) AS VARCHAR) FROM (
+    SELECT * FROM temp.main.sqlassay_gold_fleet_vans_50e4070c90 AS sqlassay_row
+    WHERE (sqlassay_row."depot" IS NULL)
+      AND json_extract_string(getvariable('sqlassay_a80d65595520f080'), 'status') IN ('fail', 'warn')
+    LIMIT 5
   )
-));
+);
 
 -- gold.fleet_vans (write, _config.fleet.yml)
 CREATE SCHEMA IF NOT EXISTS "sqlassay_2d70920a8515860f";
@@ -175,12 +170,9 @@ SET VARIABLE sqlassay_6b4a2d2c393168fe = coalesce((
     HAVING count(*) > 1
   )
   SELECT sqlassay_with(sqlassay_counted(status, failures, 'key appears more than once', 'keys appear more than once'), 'sample', CASE WHEN status <> 'pass' THEN (
-    SELECT CAST(to_json(list(entry)) AS VARCHAR)
-    FROM (
-      SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
-        SELECT * FROM sqlassay_offenders
-        LIMIT 5
-      )
+    SELECT CAST(to_json(list(struct_pack(*COLUMNS(*)))) AS VARCHAR) FROM (
+      SELECT * FROM sqlassay_offenders
+      LIMIT 5
     )
   ) END)
   FROM (SELECT failures, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END AS status FROM (SELECT count(*) AS failures FROM sqlassay_offenders))
@@ -338,10 +330,12 @@ SET VARIABLE sqlassay_report = (
   ),
   result AS (
     SELECT name, kept ->> 'status' AS status, CAST(kept ->> 'failures' AS BIGINT) AS failures,
-      kept ->> 'message' AS message, kept ->> 'sample' AS sample, CAST(kept ->> 'clear' AS BOOLEAN) AS clear
+      kept ->> 'message' AS message, coalesce(kept ->> 'sample', sampled) AS sample, CAST(kept ->> 'clear' AS BOOLEAN) AS clear
     FROM (
-      SELECT node.name, sqlassay_current(TRY_CAST(variable.value AS JSON)) AS kept
+      SELECT node.name, sqlassay_current(TRY_CAST(variable.value AS JSON)) AS kept,
+        CASE WHEN kept IS NOT NULL AND left(drawn.value, 36) = getvariable('sqlassay_run') THEN drawn.value[37:] END AS sampled
       FROM node JOIN duckdb_variables() AS variable ON variable.name = sqlassay_variable(node.name)
+      LEFT JOIN duckdb_variables() AS drawn ON drawn.name = variable.name || '_sample'
     )
   )
   SELECT list(outcome) FROM (

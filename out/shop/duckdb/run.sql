@@ -26,8 +26,6 @@ CREATE OR REPLACE TEMP MACRO sqlassay_of(node) AS
   sqlassay_current(CAST(getvariable(sqlassay_variable(node)) AS JSON));
 CREATE OR REPLACE TEMP MACRO sqlassay_clear(node) AS
   coalesce((sqlassay_of(node) ->> 'clear') = 'true', false);
-CREATE OR REPLACE TEMP MACRO sqlassay_failed(node) AS
-  (sqlassay_of(node) ->> 'status') IN ('fail', 'warn');
 CREATE OR REPLACE TEMP MACRO sqlassay_result(status, failures, message) AS
   json_object('run', getvariable('sqlassay_run'), 'status', status, 'failures', failures, 'message', message,
     'clear', status IN ('pass', 'warn'));
@@ -80,12 +78,10 @@ SET VARIABLE sqlassay_e0726042dc47f453 = (
   SELECT sqlassay_with(sqlassay_counted(status, failures, 'key appears more than once', 'keys appear more than once'), 'sample', CASE WHEN status <> 'pass' THEN (
     SELECT CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),
       lambda field: lower(field.key) NOT IN ('email'))))) AS VARCHAR)
-    FROM (
-      SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
-        SELECT * FROM sqlassay_offenders
-        LIMIT 5
-      )
-    )
+    FROM (SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
+      SELECT * FROM sqlassay_offenders
+      LIMIT 5
+    ))
   ) END)
   FROM (SELECT failures, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END AS status FROM (SELECT count(*) AS failures FROM sqlassay_offenders))
 );
@@ -98,18 +94,16 @@ SET VARIABLE sqlassay_adb7c42a4194dbc5 = (
     WHERE (CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" NOT IN ('NO', 'PT', 'SE'))
   )
 );
-SET VARIABLE sqlassay_adb7c42a4194dbc5 = sqlassay_with(sqlassay_of('check_customers_accepted_values_country'), 'sample', (
-  SELECT CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),
+SET VARIABLE sqlassay_adb7c42a4194dbc5_sample = (
+  SELECT getvariable('sqlassay_run') || CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),
     lambda field: lower(field.key) NOT IN ('email'))))) AS VARCHAR)
-  FROM (
-    SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
-      SELECT DISTINCT sqlassay_row."country" FROM temp.main.sqlassay_customers_49ea23fd14 AS sqlassay_row
-      WHERE (CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" NOT IN ('NO', 'PT', 'SE'))
-        AND sqlassay_failed('check_customers_accepted_values_country')
-      LIMIT 5
-    )
-  )
-));
+  FROM (SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
+    SELECT DISTINCT sqlassay_row."country" FROM temp.main.sqlassay_customers_49ea23fd14 AS sqlassay_row
+    WHERE (CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" NOT IN ('NO', 'PT', 'SE'))
+      AND json_extract_string(getvariable('sqlassay_adb7c42a4194dbc5'), 'status') IN ('fail', 'warn')
+    LIMIT 5
+  ))
+);
 DROP TABLE IF EXISTS temp.main.sqlassay_customers_49ea23fd14;
 
 -- orders (build, pipelines/orders.sql)
@@ -157,18 +151,16 @@ SET VARIABLE sqlassay_b07d97cf59f18f42 = (
   )
   WHERE sqlassay_clear('orders')
 );
-SET VARIABLE sqlassay_b07d97cf59f18f42 = sqlassay_with(sqlassay_of('check_orders_not_null_id_country'), 'sample', (
-  SELECT CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),
+SET VARIABLE sqlassay_b07d97cf59f18f42_sample = (
+  SELECT getvariable('sqlassay_run') || CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),
     lambda field: lower(field.key) NOT IN ('email'))))) AS VARCHAR)
-  FROM (
-    SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
-      SELECT * FROM temp.main.sqlassay_orders_d1663ccdc9 AS sqlassay_row
-      WHERE (sqlassay_row."id" IS NULL OR sqlassay_row."country" IS NULL)
-        AND sqlassay_failed('check_orders_not_null_id_country')
-      LIMIT 5
-    )
-  )
-));
+  FROM (SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
+    SELECT * FROM temp.main.sqlassay_orders_d1663ccdc9 AS sqlassay_row
+    WHERE (sqlassay_row."id" IS NULL OR sqlassay_row."country" IS NULL)
+      AND json_extract_string(getvariable('sqlassay_b07d97cf59f18f42'), 'status') IN ('fail', 'warn')
+    LIMIT 5
+  ))
+);
 
 -- check_orders_unique_id (check, pipelines/configs/orders.yml)
 SET VARIABLE sqlassay_9ee69bdf37614704 = (
@@ -187,12 +179,10 @@ SET VARIABLE sqlassay_9ee69bdf37614704 = (
   SELECT sqlassay_with(sqlassay_counted(status, failures, 'key appears more than once', 'keys appear more than once'), 'sample', CASE WHEN status <> 'pass' THEN (
     SELECT CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),
       lambda field: lower(field.key) NOT IN ('email'))))) AS VARCHAR)
-    FROM (
-      SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
-        SELECT * FROM sqlassay_offenders
-        LIMIT 5
-      )
-    )
+    FROM (SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
+      SELECT * FROM sqlassay_offenders
+      LIMIT 5
+    ))
   ) END)
   FROM (SELECT failures, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END AS status FROM (SELECT count(*) AS failures FROM sqlassay_offenders))
   WHERE sqlassay_clear('orders')
@@ -224,18 +214,16 @@ SET VARIABLE sqlassay_2fa7e3785ec4da49 = (
   )
   WHERE sqlassay_clear('orders')
 );
-SET VARIABLE sqlassay_2fa7e3785ec4da49 = sqlassay_with(sqlassay_of('check_orders_accepted_values_status'), 'sample', (
-  SELECT CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),
+SET VARIABLE sqlassay_2fa7e3785ec4da49_sample = (
+  SELECT getvariable('sqlassay_run') || CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),
     lambda field: lower(field.key) NOT IN ('email'))))) AS VARCHAR)
-  FROM (
-    SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
-      SELECT DISTINCT sqlassay_row."status" FROM temp.main.sqlassay_orders_d1663ccdc9 AS sqlassay_row
-      WHERE (CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary" NOT IN ('pending', 'shipped', 'delivered'))
-        AND sqlassay_failed('check_orders_accepted_values_status')
-      LIMIT 5
-    )
-  )
-));
+  FROM (SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
+    SELECT DISTINCT sqlassay_row."status" FROM temp.main.sqlassay_orders_d1663ccdc9 AS sqlassay_row
+    WHERE (CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary" NOT IN ('pending', 'shipped', 'delivered'))
+      AND json_extract_string(getvariable('sqlassay_2fa7e3785ec4da49'), 'status') IN ('fail', 'warn')
+    LIMIT 5
+  ))
+);
 
 -- check_orders_no_negative_amounts (check, pipelines/configs/orders.yml)
 SET VARIABLE sqlassay_42e09fbc791ae65e = (
@@ -247,19 +235,17 @@ SELECT * FROM sqlassay_orders_d1663ccdc9 WHERE amount < 0
   )
   WHERE sqlassay_clear('orders')
 );
-SET VARIABLE sqlassay_42e09fbc791ae65e = sqlassay_with(sqlassay_of('check_orders_no_negative_amounts'), 'sample', (
-  SELECT CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),
+SET VARIABLE sqlassay_42e09fbc791ae65e_sample = (
+  SELECT getvariable('sqlassay_run') || CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),
     lambda field: lower(field.key) NOT IN ('email'))))) AS VARCHAR)
-  FROM (
-    SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
-      SELECT * FROM (
+  FROM (SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
+    SELECT * FROM (
 SELECT * FROM sqlassay_orders_d1663ccdc9 WHERE amount < 0
-      ) AS sqlassay_row
-      WHERE sqlassay_failed('check_orders_no_negative_amounts')
-      LIMIT 5
-    )
-  )
-));
+    ) AS sqlassay_row
+    WHERE json_extract_string(getvariable('sqlassay_42e09fbc791ae65e'), 'status') IN ('fail', 'warn')
+    LIMIT 5
+  ))
+);
 
 -- revenue (build, pipelines/revenue.sql)
 DROP TABLE IF EXISTS temp.main.sqlassay_revenue_658869827d;
@@ -348,10 +334,12 @@ SET VARIABLE sqlassay_report = (
   ),
   result AS (
     SELECT name, kept ->> 'status' AS status, CAST(kept ->> 'failures' AS BIGINT) AS failures,
-      kept ->> 'message' AS message, kept ->> 'sample' AS sample, CAST(kept ->> 'clear' AS BOOLEAN) AS clear
+      kept ->> 'message' AS message, coalesce(kept ->> 'sample', sampled) AS sample, CAST(kept ->> 'clear' AS BOOLEAN) AS clear
     FROM (
-      SELECT node.name, sqlassay_current(TRY_CAST(variable.value AS JSON)) AS kept
+      SELECT node.name, sqlassay_current(TRY_CAST(variable.value AS JSON)) AS kept,
+        CASE WHEN kept IS NOT NULL AND left(drawn.value, 36) = getvariable('sqlassay_run') THEN drawn.value[37:] END AS sampled
       FROM node JOIN duckdb_variables() AS variable ON variable.name = sqlassay_variable(node.name)
+      LEFT JOIN duckdb_variables() AS drawn ON drawn.name = variable.name || '_sample'
     )
   )
   SELECT list(outcome) FROM (

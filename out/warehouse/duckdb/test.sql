@@ -22,8 +22,6 @@ CREATE OR REPLACE TEMP MACRO sqlassay_of(node) AS
   sqlassay_current(CAST(getvariable(sqlassay_variable(node)) AS JSON));
 CREATE OR REPLACE TEMP MACRO sqlassay_clear(node) AS
   coalesce((sqlassay_of(node) ->> 'clear') = 'true', false);
-CREATE OR REPLACE TEMP MACRO sqlassay_failed(node) AS
-  (sqlassay_of(node) ->> 'status') IN ('fail', 'warn');
 CREATE OR REPLACE TEMP MACRO sqlassay_result(status, failures, message) AS
   json_object('run', getvariable('sqlassay_run'), 'status', status, 'failures', failures, 'message', message,
     'clear', status IN ('pass', 'warn'));
@@ -48,17 +46,14 @@ SET VARIABLE sqlassay_cacf7efa36b498b5 = (
     WHERE (sqlassay_row."sku" IS NULL OR sqlassay_row."on_hand" IS NULL)
   )
 );
-SET VARIABLE sqlassay_cacf7efa36b498b5 = sqlassay_with(sqlassay_of('check_erp_stock_not_null_sku_on_hand'), 'sample', (
-  SELECT CAST(to_json(list(entry)) AS VARCHAR)
-  FROM (
-    SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
-      SELECT * FROM "erp"."stock" AS sqlassay_row
-      WHERE (sqlassay_row."sku" IS NULL OR sqlassay_row."on_hand" IS NULL)
-        AND sqlassay_failed('check_erp_stock_not_null_sku_on_hand')
-      LIMIT 5
-    )
+SET VARIABLE sqlassay_cacf7efa36b498b5_sample = (
+  SELECT getvariable('sqlassay_run') || CAST(to_json(list(struct_pack(*COLUMNS(*)))) AS VARCHAR) FROM (
+    SELECT * FROM "erp"."stock" AS sqlassay_row
+    WHERE (sqlassay_row."sku" IS NULL OR sqlassay_row."on_hand" IS NULL)
+      AND json_extract_string(getvariable('sqlassay_cacf7efa36b498b5'), 'status') IN ('fail', 'warn')
+    LIMIT 5
   )
-));
+);
 
 -- check_erp_stock_freshness_counted_at (check, checks/stock.yml)
 -- Stock is counted every night.
@@ -122,12 +117,9 @@ SET VARIABLE sqlassay_e27152d29efa0d81 = (
     HAVING count(*) > 1
   )
   SELECT sqlassay_with(sqlassay_counted(status, failures, 'key appears more than once', 'keys appear more than once'), 'sample', CASE WHEN status <> 'pass' THEN (
-    SELECT CAST(to_json(list(entry)) AS VARCHAR)
-    FROM (
-      SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
-        SELECT * FROM sqlassay_offenders
-        LIMIT 5
-      )
+    SELECT CAST(to_json(list(struct_pack(*COLUMNS(*)))) AS VARCHAR) FROM (
+      SELECT * FROM sqlassay_offenders
+      LIMIT 5
     )
   ) END)
   FROM (SELECT failures, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END AS status FROM (SELECT count(*) AS failures FROM sqlassay_offenders))
@@ -144,18 +136,15 @@ SELECT * FROM sqlassay_stock_current_951b89f98f WHERE on_hand < 0
   )
   WHERE sqlassay_clear('stock_current')
 );
-SET VARIABLE sqlassay_ee3b017c8140b8db = sqlassay_with(sqlassay_of('check_stock_current_never_negative'), 'sample', (
-  SELECT CAST(to_json(list(entry)) AS VARCHAR)
-  FROM (
-    SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
-      SELECT * FROM (
+SET VARIABLE sqlassay_ee3b017c8140b8db_sample = (
+  SELECT getvariable('sqlassay_run') || CAST(to_json(list(struct_pack(*COLUMNS(*)))) AS VARCHAR) FROM (
+    SELECT * FROM (
 SELECT * FROM sqlassay_stock_current_951b89f98f WHERE on_hand < 0
-      ) AS sqlassay_row
-      WHERE sqlassay_failed('check_stock_current_never_negative')
-      LIMIT 5
-    )
+    ) AS sqlassay_row
+    WHERE json_extract_string(getvariable('sqlassay_ee3b017c8140b8db'), 'status') IN ('fail', 'warn')
+    LIMIT 5
   )
-));
+);
 DROP TABLE IF EXISTS temp.main.sqlassay_stock_current_951b89f98f;
 
 -- The report. The last statement raises if the run failed.
@@ -173,10 +162,12 @@ SET VARIABLE sqlassay_report = (
   ),
   result AS (
     SELECT name, kept ->> 'status' AS status, CAST(kept ->> 'failures' AS BIGINT) AS failures,
-      kept ->> 'message' AS message, kept ->> 'sample' AS sample, CAST(kept ->> 'clear' AS BOOLEAN) AS clear
+      kept ->> 'message' AS message, coalesce(kept ->> 'sample', sampled) AS sample, CAST(kept ->> 'clear' AS BOOLEAN) AS clear
     FROM (
-      SELECT node.name, sqlassay_current(TRY_CAST(variable.value AS JSON)) AS kept
+      SELECT node.name, sqlassay_current(TRY_CAST(variable.value AS JSON)) AS kept,
+        CASE WHEN kept IS NOT NULL AND left(drawn.value, 36) = getvariable('sqlassay_run') THEN drawn.value[37:] END AS sampled
       FROM node JOIN duckdb_variables() AS variable ON variable.name = sqlassay_variable(node.name)
+      LEFT JOIN duckdb_variables() AS drawn ON drawn.name = variable.name || '_sample'
     )
   )
   SELECT list(outcome) FROM (
