@@ -6,20 +6,22 @@ from collections import Counter
 from typing import Any
 
 from ..report import NodeResult, Report
-from .terminal import Terminal, printable, shorten
+from .terminal import Terminal, one_line, printable, shorten
 
-_ORDER = ("fail", "error", "warn", "skipped", "pass")
-_PAST = {"fail": "failed", "error": "erred", "warn": "warned", "skipped": "skipped", "pass": "passed"}
+WORST_FIRST = ("fail", "error", "warn", "skipped", "pass")
+PAST_TENSE = {"fail": "failed", "error": "erred", "warn": "warned", "skipped": "skipped", "pass": "passed"}
 _INDENT = " " * 8
 _CELL_WIDTH = 40
 _MESSAGE_LINES = 4
+_DESCRIPTION_LINES = 2
 _QUIET_NODES_WHEN_PIPED = 50
+DISCARDED = "The tables were written to a database in memory, and are gone. Pass --db FILE to keep them."
 
 
 def render_report(report: Report, terminal: Terminal, everything: bool = False) -> str:
     if everything:
         terminal = Terminal(terminal.colour)
-    nodes = sorted(report.nodes, key=lambda node: _ORDER.index(node.status))
+    nodes = sorted(report.nodes, key=lambda node: WORST_FIRST.index(node.status))
     problems = [node for node in nodes if node.status in ("fail", "error", "warn")]
     quiet = nodes[len(problems) :]
     footer = _footer(report, terminal)
@@ -58,9 +60,8 @@ def _label(node: NodeResult, terminal: Terminal) -> str:
 
 def _brief(node: NodeResult, terminal: Terminal) -> str:
     name = printable(node.name)
-    text = shorten(
-        f"{name}  {printable(node.message or '')}".rstrip(), terminal.width and terminal.width - len(_INDENT)
-    )
+    parts = (name, printable(node.message or ""), one_line(node.description or ""))
+    text = shorten("  ".join(filter(None, parts)).rstrip(), terminal.width and terminal.width - len(_INDENT))
     return (
         _label(node, terminal) + text[: len(name)] + terminal.paint(text[len(name) :], "dim") * (len(text) > len(name))
     )
@@ -69,23 +70,33 @@ def _brief(node: NodeResult, terminal: Terminal) -> str:
 def _detail(node: NodeResult, terminal: Terminal, sample_rows: int) -> list[str]:
     width = terminal.width and max(terminal.width - len(_INDENT), 20)
     name, place, message = printable(node.name), printable(node.place), printable(node.message or "")
-    body = textwrap.wrap(message, width, max_lines=_MESSAGE_LINES, placeholder=" ...") if width else [message]
+    description = _wrap(one_line(node.description or ""), width, _DESCRIPTION_LINES)
+    body = [*(terminal.paint(line, "dim") for line in description), *_wrap(message, width, _MESSAGE_LINES)]
     heading = _label(node, terminal) + name
     if width and len(name) + len(place) + 2 > width:
         body.insert(0, terminal.paint(place, "dim"))
     else:
         heading += "  " + terminal.paint(place, "dim")
-    table = [shorten(line, width) for line in _table((node.sample or [])[:sample_rows], bool(width))]
+    table = [shorten(line, width) for line in sample_table((node.sample or [])[:sample_rows], bool(width))]
     body += [terminal.paint(line, "dim") for line in table[:1]] + table[1:]
     return [heading, *(_INDENT + line for line in body if line), ""]
 
 
-def _table(entries: list[dict[str, Any]], narrow: bool) -> list[str]:
+def _wrap(text: str, width: int | None, lines: int) -> list[str]:
+    return textwrap.wrap(text, width, max_lines=lines, placeholder=" ...") if width else [text] * bool(text)
+
+
+def sample_table(entries: list[dict[str, Any]], narrow: bool = False) -> list[str]:
+    rows = [[shorten(cell, _CELL_WIDTH if narrow else None) for cell in row] for row in sample_cells(entries)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [" | ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def sample_cells(entries: list[dict[str, Any]]) -> list[list[str]]:
+    """A row of column names, then each entry's values as people should read them."""
     names = list(entries[0]) if entries else []
     rows = [[printable(name) for name in names], *([_cell(entry.get(name)) for name in names] for entry in entries)]
-    rows = [[shorten(cell, _CELL_WIDTH if narrow else None) for cell in row] for row in rows]
-    widths = [max(len(row[index]) for row in rows) for index in range(len(names))]
-    return [" | ".join(map(str.ljust, row, widths)).rstrip() for row in rows] if names else []
+    return rows if names else []
 
 
 def _cell(value: object) -> str:
@@ -98,11 +109,10 @@ def _cell(value: object) -> str:
 
 def _footer(report: Report, terminal: Terminal) -> list[str]:
     counts = Counter(node.status for node in report.nodes)
-    totals = ", ".join(terminal.paint(f"{n:,} {_PAST[s]}", s) for s, n in sorted(counts.items(), key=_by_order))
+    totals = ", ".join(terminal.paint(f"{n:,} {PAST_TENSE[s]}", s) for s, n in sorted(counts.items(), key=_by_order))
     verdict = terminal.paint("Passed" if report.ok else "Failed", "pass" if report.ok else "fail")
-    note = ["The tables were written to a database in memory, and are gone. Pass --db FILE to keep them."]
-    return [*(note if report.discarded_tables else []), f"{verdict}: {totals}"]
+    return [*([DISCARDED] if report.discarded_tables else []), f"{verdict}: {totals}"]
 
 
 def _by_order(count: tuple[str, int]) -> int:
-    return _ORDER.index(count[0])
+    return WORST_FIRST.index(count[0])
