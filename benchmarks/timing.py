@@ -1,7 +1,6 @@
 """Time whole processes side by side, on a scratch database."""
 
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -16,6 +15,7 @@ import psycopg
 
 SQLASSAY = str(Path(sys.executable).with_name("sqlassay"))
 _NO_TELEMETRY = {
+    "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
     "DO_NOT_TRACK": "1",
     "OTEL_SDK_DISABLED": "true",
     "SODA_CORE_TELEMETRY_ENABLED": "false",
@@ -24,36 +24,59 @@ _NO_TELEMETRY = {
 
 
 @dataclass(frozen=True)
+class Run:
+    seconds: float
+    megabytes: float  # the peak of the largest process
+    output: str = ""
+
+
+@dataclass(frozen=True)
 class Command:
     arguments: list
     cwd: Path
     stdin: str = ""
-    fails: bool = False
+    fails: bool | None = False  # None where the exit code says nothing
+    before: object = None  # called before each run, untimed
+
+    def run(self):
+        if self.before:
+            self.before()
+        with tempfile.TemporaryFile("w+") as given, tempfile.TemporaryFile("w+") as printed:
+            given.write(self.stdin)
+            given.seek(0)
+            start = time.perf_counter()
+            process = subprocess.Popen(
+                self.arguments,
+                cwd=self.cwd,
+                stdin=given,
+                stdout=printed,
+                stderr=printed,
+                env=os.environ | _NO_TELEMETRY,
+            )
+            _, status, usage = os.wait4(process.pid, 0)
+            elapsed, process.returncode = time.perf_counter() - start, status
+            printed.seek(0)
+            output = printed.read()
+        if self.fails is not None and bool(status) != self.fails:
+            sys.exit(f"{self.arguments[0]} exited {os.waitstatus_to_exitcode(status)}:\n{output[-3000:]}")
+        return Run(elapsed, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), output)
 
     def seconds(self):
-        start = time.perf_counter()
-        done = subprocess.run(
-            self.arguments,
-            cwd=self.cwd,
-            input=self.stdin,
-            env=os.environ | _NO_TELEMETRY,
-            capture_output=True,
-            text=True,
-        )
-        elapsed = time.perf_counter() - start
-        if bool(done.returncode) != self.fails:
-            sys.exit(f"{self.arguments[0]} exited {done.returncode}:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
-        return elapsed
+        return self.run().seconds
+
+
+def median_runs(commands, rounds=3, before_each=lambda: None, warm_up=True):
+    """Takes turns, after one round to warm up, so that a change in the machine's load falls on all alike."""
+    runs = {name: [] for name in commands}
+    for _ in range(rounds + warm_up):
+        for name, command in commands.items():
+            before_each()
+            runs[name].append(command.run())
+    return {name: sorted(done[warm_up:], key=lambda run: run.seconds)[rounds // 2] for name, done in runs.items()}
 
 
 def medians(commands, rounds=3, before_each=lambda: None):
-    """Takes turns, after one round to warm up, so that a change in the machine's load falls on all alike."""
-    times = {name: [] for name in commands}
-    for _ in range(rounds + 1):
-        for name, command in commands.items():
-            before_each()
-            times[name].append(command.seconds())
-    return {name: statistics.median(seconds[1:]) for name, seconds in times.items()}
+    return {name: run.seconds for name, run in median_runs(commands, rounds, before_each).items()}
 
 
 @dataclass(frozen=True)

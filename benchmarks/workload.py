@@ -1,4 +1,4 @@
-"""The benchmarks' table, and its checks in the form that each tool takes."""
+"""The benchmarks' table, and its checks."""
 
 import json
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class Check:
 
     @property
     def name(self):
-        return f"{self.kind}_{self.column}"
+        return f"{self.kind}_{self.column}".rstrip("_")
 
     @property
     def offending(self):
@@ -50,6 +50,10 @@ THIRTY = [
     Check("freshness", "touched"),
 ]
 TEN = [*ROW_CHECKS[:4], *ROW_CHECKS[15:17], Check("range", "price"), THIRTY[-4], *THIRTY[-2:]]
+
+
+# What each pipeline of the compile workload selects.
+QUERY = "SELECT id, token, buyer, item, stage, outlet, price, touched FROM sales"
 
 
 def create_table(rows, dirty=False):
@@ -103,41 +107,6 @@ def for_sqlassay(checks, relation):
         return {"custom_sql": {"name": check.name, "sql": f"SELECT * FROM {relation} WHERE {check.offending}"}}
 
     return [declared(check) for check in checks]
-
-
-def for_soda(checks, dataset):
-    by_column, whole = {}, []
-    for check in checks:
-        own = by_column.setdefault(check.column, []) if check.column else whole
-        match check.kind:
-            case "not_null" | "unique" | "row_count":
-                own.append({{"not_null": "missing", "unique": "duplicate"}.get(check.kind, check.kind): None})
-            case "accepted_values":
-                own.append({"invalid": {"valid_values": CATEGORIES[check.column]}})
-            case "range":
-                own.append({"invalid": dict(zip(("valid_min", "valid_max"), LIMITS[check.column], strict=True))})
-            case "freshness":
-                threshold = {"unit": "hour", "must_be_less_than": 24}
-                whole.append({"freshness": {"column": check.column, "threshold": threshold}})
-            case _:
-                whole.append({"failed_rows": {"expression": check.offending}})
-    columns = [{"name": name, "checks": own} for name, own in by_column.items()]
-    return {"dataset": dataset, "columns": columns, "checks": whole}
-
-
-def for_sqlmesh(check):
-    match check.kind:
-        case "not_null":
-            return f"not_null(columns := ({check.column}))"
-        case "unique":
-            return f"unique_values(columns := ({check.column}))"
-        case "accepted_values":
-            return f"accepted_values(column := {check.column}, is_in := {tuple(CATEGORIES[check.column])})"
-        case "row_count":
-            return "number_of_rows(threshold := 0)"
-        case "freshness":
-            return "recent"
-    return f"forall(criteria := (NOT {check.offending}))"
 
 
 def as_plain_sql(check, relation):
