@@ -107,11 +107,14 @@ def _typed(text: str) -> Any:
     return float(text) if any(number.groups()) else int(text)
 
 
-def parse_yaml(file: SourceFile, faults: Faults) -> Node | None:
-    """The file's one document, or None after a fault. An empty file is a null node."""
+def parse_yaml(file: SourceFile, faults: Faults, last_key_wins: bool = False) -> Node | None:
+    """The file's one document, or None after a fault. An empty file is a null node.
+
+    `last_key_wins` is for files of a tool that allows a key twice: that is then only a warning.
+    """
     with faults.collecting():
         try:
-            return _Builder(file, faults).build()
+            return _Builder(file, faults, last_key_wins).build()
         except yaml.YAMLError as error:
             raise _syntax_error(file, error) from None
     return None
@@ -143,8 +146,8 @@ class _Open:
 
 
 class _Builder:
-    def __init__(self, file: SourceFile, faults: Faults) -> None:
-        self.file, self.faults = file, faults
+    def __init__(self, file: SourceFile, faults: Faults, last_key_wins: bool) -> None:
+        self.file, self.faults, self.last_key_wins = file, faults, last_key_wins
         self.anchors: dict[str, Node] = {}
         self.open: list[_Open] = []
         self.root: Node | None = None
@@ -212,6 +215,9 @@ class _Builder:
             parent.merged += value.each()
         elif first := parent.node.keys.get(key.text):
             message = f"the key '{key.text}' appears twice"
-            self.faults.error(Code.SHAPE, key.place, message, f"Merge it with '{key.text}' on line {first.line}.")
+            report = self.faults.warn if self.last_key_wins else self.faults.error
+            report(Code.SHAPE, key.place, message, f"Merge it with '{key.text}' on line {first.line}.")
+            if self.last_key_wins:
+                parent.node.put(key, value)
         else:
             parent.node.put(key, value)
