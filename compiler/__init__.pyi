@@ -3,6 +3,8 @@ from .api.compiling import Compiled as Compiled
 from .api.compiling import compile as compile
 from .api.listing import NodeInfo as NodeInfo
 from .api.listing import ls as ls
+from .api.reporting import ReportNotWrittenError as ReportNotWrittenError
+from .api.reporting import format_report as format_report
 from .api.running import run as run
 from .api.running import test as test
 from .api.starting import init as init

@@ -62,6 +62,6 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """The document of `--format json`."""
-        keys = ("name", "kind", "status", "failures", "message", "sample")
+        keys = ("name", "kind", "status", "failures", "message", "description", "sample")
         nodes = [{key: getattr(node, key) for key in keys} for node in self.nodes]
         return {"version": VERSION, "status": self.status, "nodes": nodes}

@@ -105,6 +105,7 @@ def test_json_is_one_valid_document(command, project):
         "status": "fail",
         "failures": 1,
         "message": "1 key appears more than once",
+        "description": None,
         "sample": [{"id": 7}],
     }
 

@@ -64,9 +64,10 @@ SET VARIABLE sqlassay_e0726042dc47f453 = (
     HAVING count(*) > 1
   )
   SELECT sqlassay_with(sqlassay_counted(status, failures, 'key appears more than once', 'keys appear more than once'), 'sample', CASE WHEN status <> 'pass' THEN (
-    SELECT CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),
-      lambda field: lower(field.key) NOT IN ('email'))))) AS VARCHAR)
-    FROM (SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
+    SELECT regexp_replace(CAST(to_json(list(struct_pack(
+      *COLUMNS(lambda name: lower(name) NOT IN ('email'))
+    ))) AS VARCHAR), ',?"sqlassay_spare":null', '', 'g')
+    FROM (SELECT *, NULL AS sqlassay_spare FROM (
       SELECT * FROM sqlassay_offenders
       LIMIT 5
     ))
@@ -83,9 +84,10 @@ SET VARIABLE sqlassay_adb7c42a4194dbc5 = (
   )
 );
 SET VARIABLE sqlassay_adb7c42a4194dbc5_sample = (
-  SELECT getvariable('sqlassay_run') || CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),
-    lambda field: lower(field.key) NOT IN ('email'))))) AS VARCHAR)
-  FROM (SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
+  SELECT getvariable('sqlassay_run') || regexp_replace(CAST(to_json(list(struct_pack(
+    *COLUMNS(lambda name: lower(name) NOT IN ('email'))
+  ))) AS VARCHAR), ',?"sqlassay_spare":null', '', 'g')
+  FROM (SELECT *, NULL AS sqlassay_spare FROM (
     SELECT DISTINCT sqlassay_row."country" FROM temp.main.sqlassay_customers_49ea23fd14 AS sqlassay_row
     WHERE (CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" NOT IN ('NO', 'PT', 'SE'))
       AND json_extract_string(getvariable('sqlassay_adb7c42a4194dbc5'), 'status') IN ('fail', 'warn')
@@ -140,9 +142,10 @@ SET VARIABLE sqlassay_b07d97cf59f18f42 = (
   WHERE sqlassay_clear('orders')
 );
 SET VARIABLE sqlassay_b07d97cf59f18f42_sample = (
-  SELECT getvariable('sqlassay_run') || CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),
-    lambda field: lower(field.key) NOT IN ('email'))))) AS VARCHAR)
-  FROM (SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
+  SELECT getvariable('sqlassay_run') || regexp_replace(CAST(to_json(list(struct_pack(
+    *COLUMNS(lambda name: lower(name) NOT IN ('email'))
+  ))) AS VARCHAR), ',?"sqlassay_spare":null', '', 'g')
+  FROM (SELECT *, NULL AS sqlassay_spare FROM (
     SELECT * FROM temp.main.sqlassay_orders_d1663ccdc9 AS sqlassay_row
     WHERE (sqlassay_row."id" IS NULL OR sqlassay_row."country" IS NULL)
       AND json_extract_string(getvariable('sqlassay_b07d97cf59f18f42'), 'status') IN ('fail', 'warn')
@@ -165,9 +168,10 @@ SET VARIABLE sqlassay_9ee69bdf37614704 = (
     HAVING count(*) > 1
   )
   SELECT sqlassay_with(sqlassay_counted(status, failures, 'key appears more than once', 'keys appear more than once'), 'sample', CASE WHEN status <> 'pass' THEN (
-    SELECT CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),
-      lambda field: lower(field.key) NOT IN ('email'))))) AS VARCHAR)
-    FROM (SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
+    SELECT regexp_replace(CAST(to_json(list(struct_pack(
+      *COLUMNS(lambda name: lower(name) NOT IN ('email'))
+    ))) AS VARCHAR), ',?"sqlassay_spare":null', '', 'g')
+    FROM (SELECT *, NULL AS sqlassay_spare FROM (
       SELECT * FROM sqlassay_offenders
       LIMIT 5
     ))
@@ -203,9 +207,10 @@ SET VARIABLE sqlassay_2fa7e3785ec4da49 = (
   WHERE sqlassay_clear('orders')
 );
 SET VARIABLE sqlassay_2fa7e3785ec4da49_sample = (
-  SELECT getvariable('sqlassay_run') || CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),
-    lambda field: lower(field.key) NOT IN ('email'))))) AS VARCHAR)
-  FROM (SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
+  SELECT getvariable('sqlassay_run') || regexp_replace(CAST(to_json(list(struct_pack(
+    *COLUMNS(lambda name: lower(name) NOT IN ('email'))
+  ))) AS VARCHAR), ',?"sqlassay_spare":null', '', 'g')
+  FROM (SELECT *, NULL AS sqlassay_spare FROM (
     SELECT DISTINCT sqlassay_row."status" FROM temp.main.sqlassay_orders_d1663ccdc9 AS sqlassay_row
     WHERE (CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary" NOT IN ('pending', 'shipped', 'delivered'))
       AND json_extract_string(getvariable('sqlassay_2fa7e3785ec4da49'), 'status') IN ('fail', 'warn')
@@ -224,9 +229,10 @@ SELECT * FROM sqlassay_orders_d1663ccdc9 WHERE amount < 0
   WHERE sqlassay_clear('orders')
 );
 SET VARIABLE sqlassay_42e09fbc791ae65e_sample = (
-  SELECT getvariable('sqlassay_run') || CAST(to_json(list(map_from_entries(list_filter(map_entries(CAST(entry AS MAP(VARCHAR, JSON))),
-    lambda field: lower(field.key) NOT IN ('email'))))) AS VARCHAR)
-  FROM (SELECT to_json(struct_pack(*COLUMNS(*))) AS entry FROM (
+  SELECT getvariable('sqlassay_run') || regexp_replace(CAST(to_json(list(struct_pack(
+    *COLUMNS(lambda name: lower(name) NOT IN ('email'))
+  ))) AS VARCHAR), ',?"sqlassay_spare":null', '', 'g')
+  FROM (SELECT *, NULL AS sqlassay_spare FROM (
     SELECT * FROM (
 SELECT * FROM sqlassay_orders_d1663ccdc9 WHERE amount < 0
     ) AS sqlassay_row
