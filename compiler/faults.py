@@ -13,35 +13,43 @@ from typing import Literal
 
 
 class Code(StrEnum):
-    """Stable fault codes. Those that begin with PZ mean what they mean in pz."""
+    """Stable fault codes. Those that begin with PZ mean what they mean in pz. docs/faults.md explains each."""
 
-    SHAPE = "SA0101"
-    FILE = "SA0102"
-    SQL = "SA0103"
-    TRANSLATION = "SA0104"
-    UNSUPPORTED = "SA0105"
-    SAME_TARGET = "SA0106"
-    JOB = "SA0107"
-    CONTRACT = "SA0108"
-    UNUSED = "SA0109"
-    CHECKS_OFF = "SA0110"
-    ENVIRONMENT = "PZ0103"
-    TEMPLATE = "PZ0104"
-    DUPLICATE_NAME = "PZ0110"
-    SIDECAR = "PZ0111"
-    CHECK = "PZ0113"
-    IDENTIFIER = "PZ0136"
-    REFERENCE = "PZ0201"
-    CYCLE = "PZ0202"
-    EPHEMERAL_CHAIN = "PZ0204"
-    EPHEMERAL_CHECKS = "PZ0205"
-    SINK_TWICE = "PZ0206"
-    SINK_CALL = "PZ0208"
-    KEYS_MISSING = "PZ0209"
-    KEYS_UNUSED = "PZ0211"
-    INCREMENTAL_APPEND = "PZ0214"
-    WATERMARK = "PZ0224"
-    OPTIONS_TWICE = "PZ0341"
+    summary: str
+
+    def __new__(cls, code: str, summary: str = "") -> "Code":
+        member = str.__new__(cls, code)
+        member._value_, member.summary = code, summary
+        return member
+
+    SHAPE = "SA0101", "Invalid YAML, an unknown or missing key, or a wrong value"
+    FILE = "SA0102", "A file cannot be read, or is past a limit"
+    SQL = "SA0103", "SQL that is not one read-only query or condition"
+    TRANSLATION = "SA0104", "SQL that cannot be translated faithfully"
+    UNSUPPORTED = "SA0105", "A feature that is not supported"
+    SAME_TARGET = "SA0106", "Two names would be one table"
+    JOB = "SA0107", "A job cannot run as declared"
+    CONTRACT = "SA0108", "A contract is missing, ambiguous or malformed"
+    UNUSED = "SA0109", "Something declared has no effect"
+    CHECKS_OFF = "SA0110", "A job's checks are turned off"
+    COLUMN = "SA0111", "A column that the SQL does not return"
+    ENVIRONMENT = "PZ0103", "An environment variable would reach a script"
+    TEMPLATE = "PZ0104", "An invalid template tag"
+    DUPLICATE_NAME = "PZ0110", "Two pipelines have one name"
+    SIDECAR = "PZ0111", "A sidecar has no pipeline of its own"
+    CHECK = "PZ0113", "An invalid or repeated check"
+    IDENTIFIER = "PZ0136", "An invalid pipeline name"
+    REFERENCE = "PZ0201", "A name that refers to nothing"
+    CYCLE = "PZ0202", "A cycle of dependencies"
+    EPHEMERAL_CHAIN = "PZ0204", "An ephemeral pipeline reads another"
+    EPHEMERAL_CHECKS = "PZ0205", "An ephemeral pipeline has checks"
+    SINK_TWICE = "PZ0206", "Two sinks have one target"
+    SINK_CALL = "PZ0208", "A sink in the wrong place"
+    KEYS_MISSING = "PZ0209", "A merge without keys"
+    KEYS_UNUSED = "PZ0211", "Keys without a merge"
+    INCREMENTAL_APPEND = "PZ0214", "An incremental read is appended"
+    WATERMARK = "PZ0224", "A watermark in the wrong place"
+    OPTIONS_TWICE = "PZ0341", "An entity's options are given twice"
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..faults import Code, Faults, NoProjectError, UsageError, did_you_mean
 from ..model import Project
+from .columns import report_missing_columns
 from .fabricks import read_jobs
 from .fabricks_runtime import read_runtime
 from .files import YAML_SUFFIXES, ProjectFiles
@@ -51,7 +52,11 @@ def read_project(path: Path, overrides: Mapping[str, object], gate_all: bool, fa
         )
     _refuse_misspelt_overrides(overrides, settings.vars)
     timezone = settings.timezone or (runtime and runtime.timezone) or "UTC"
-    return Project(files.root, linked(datasets), settings.targets, settings.check_samples, timezone, settings.history)
+    project = Project(
+        files.root, linked(datasets), settings.targets, settings.check_samples, timezone, settings.history
+    )
+    report_missing_columns(project.datasets, [*found.sidecars, *found.jobs, *found.tables], faults)
+    return project
 
 
 def _refuse_misspelt_overrides(overrides: Mapping[str, object], declared: Mapping[str, Node]) -> None:

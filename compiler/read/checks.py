@@ -39,9 +39,13 @@ def _identity(check: Check) -> Hashable:
     return check.label, check.rule, check.where, check.warn_above, check.fail_above
 
 
+def column_nodes(options: Node) -> list[Node]:
+    """A check's columns, in whichever of the three ways they are written."""
+    return (options if isinstance(options.data, list) else options.get("columns") or options.section("column")).each()
+
+
 def _read_check(key: Node, options: Node, owner: Owner) -> Check:
-    listed = options if isinstance(options.data, list) else options.get("columns") or options.section("column")
-    columns = tuple(Name.parse(node.text) for node in listed.each())
+    columns = tuple(Name.parse(node.text) for node in column_nodes(options))
     rule, where = read_rule(key.text, columns, options, owner), options.get("where")
     if where and isinstance(rule, CustomSql) and not owner.is_read_by(rule.query):
         message = f"'where' narrows the rows of '{owner.name}', and this query does not read them"
