@@ -1,9 +1,12 @@
 """`validate`."""
 
+import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Unpack
 
-from ..faults import Fault, ProjectError
+from ..faults import Fault, Faults, ProjectError
+from ..read.files import ProjectFiles
 from .compilation import Compilation, Options, StrPath
 
 
@@ -17,3 +20,14 @@ def validate(
     except ProjectError as error:
         return error.faults
     return compilation.faults.in_file_order()
+
+
+def folder_in_repository(path: StrPath = ".") -> Path:
+    """Where the paths of a project's faults start, as seen from its repository's root, or else from here."""
+    folder = ProjectFiles(Path(path), Faults()).root
+    repositories = [parent for parent in (folder, *folder.parents) if (parent / ".git").exists()]
+    # A checkout on a runner that lacks git has no .git.
+    for base in (*repositories, Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve(), Path.cwd()):
+        if folder.is_relative_to(base):
+            return folder.relative_to(base)
+    return folder

@@ -59,6 +59,14 @@ def read_project(path: Path, overrides: Mapping[str, object], gate_all: bool, fa
     return project
 
 
+def yaml_kinds(path: Path) -> dict[str, list[str]]:
+    """The paths of a project's YAML files, by the schema that each is held to. Those at its root are left out."""
+    faults = Faults()
+    found = _take_inventory(ProjectFiles(path, faults), faults)
+    kinds = {"table": found.tables, "sidecar": found.sidecars, "jobs": found.jobs, "runtime": found.runtimes}
+    return {kind: [document.file.path for document in documents] for kind, documents in kinds.items()}
+
+
 def _refuse_misspelt_overrides(overrides: Mapping[str, object], declared: Mapping[str, Node]) -> None:
     for name in overrides:
         hint = did_you_mean(name, [known for known in declared if known not in overrides], "-")
@@ -78,7 +86,7 @@ def _take_inventory(files: ProjectFiles, faults: Faults) -> _Inventory:
         is_sidecar = in_pipelines and "configs" in folders
         is_ours = is_sidecar or folders[:1] == ["checks"] or bool(files.only)
         document = files.yaml(path) if is_ours else _stray_yaml(files, path, faults)
-        if not document or document.data is None:
+        if not document or document.data in (None, {}):
             continue
         if _is_list_of(document, "job"):
             found.jobs.append(document)

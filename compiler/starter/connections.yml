@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=.sqlassay/connections.schema.json
 raw:
   connector: localfiles
   root: data

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../.sqlassay/sidecar.schema.json
 pipeline: open_orders
 checks:
   - not_null: [id, status]

@@ -1,0 +1,48 @@
+"""Which schema an editor applies to which file: the `yaml.schemas` setting of the YAML language server."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+
+from .editor_schemas import KINDS, file_name
+
+SCHEMA_FOLDER = ".sqlassay"
+SETTINGS_FILE = ".vscode/settings.json"
+
+# Where a kind of file usually is, without its ending. The server lets a pattern start in any folder.
+_USUAL = {
+    "table": "checks/**/*",
+    "sidecar": "pipelines/configs/**/*",
+    "sqlassay": "sqlassay",
+    "project": "project",
+    "connections": "connections",
+    "jobs": "_config.*",
+}
+
+
+def schema_patterns(paths: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    """The patterns for each schema. `paths` has a project's files by kind."""
+    patterns = {f"./{SCHEMA_FOLDER}/{file_name(kind)}": list(_patterns(kind, paths)) for kind in KINDS}
+    return {schema: own for schema, own in patterns.items() if own}
+
+
+def _patterns(kind: str, paths: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    if kind in _USUAL:
+        yield f"{_USUAL[kind]}.{{yml,yaml}}"
+    yield from (_literal(path) for path in paths.get(kind, ()) if not _is_usual(path, kind))
+    if kind == "table":  # the project's own folder may be called checks, and then the pattern takes every file
+        yield from (f"!{usual}.{{yml,yaml}}" for other, usual in _USUAL.items() if other != kind)
+    for other, path in ((other, path) for other in paths if other != kind for path in paths[other]):
+        if not _is_usual(path, other) if kind == "table" else _is_usual(path, kind):
+            yield f"!{_literal(path)}"
+
+
+def _is_usual(path: str, kind: str) -> bool:
+    stem, _, ending = path.rpartition(".")
+    return (
+        kind in _USUAL and ending in ("yml", "yaml") and fnmatchcase(f"/{stem}", "*/" + _USUAL[kind].replace("**/", ""))
+    )
+
+
+def _literal(path: str) -> str:
+    return re.sub(r"[][*?{}()!+@|\\]", r"\\\g<0>", path)
