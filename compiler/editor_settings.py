@@ -1,8 +1,10 @@
 """Which schema an editor applies to which file: the `yaml.schemas` setting of the YAML language server."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
+from urllib.parse import quote
 
 from .editor_schemas import KINDS, file_name
 
@@ -30,11 +32,12 @@ def _patterns(kind: str, paths: Mapping[str, Sequence[str]]) -> Iterator[str]:
     if kind in _USUAL:
         yield f"{_USUAL[kind]}.{{yml,yaml}}"
     yield from (_literal(path) for path in paths.get(kind, ()) if not _is_usual(path, kind))
+    others = [(other, path) for other in paths if other != kind for path in paths[other]]
     if kind == "table":  # the project's own folder may be called checks, and then the pattern takes every file
         yield from (f"!{usual}.{{yml,yaml}}" for other, usual in _USUAL.items() if other != kind)
-    for other, path in ((other, path) for other in paths if other != kind for path in paths[other]):
-        if not _is_usual(path, other) if kind == "table" else _is_usual(path, kind):
-            yield f"!{_literal(path)}"
+        yield from (f"!{_literal(path)}" for other, path in others if not _is_usual(path, other))
+    else:
+        yield from (f"!{_literal(path)}" for _, path in others if _is_usual(path, kind))
 
 
 def _is_usual(path: str, kind: str) -> bool:
@@ -45,4 +48,6 @@ def _is_usual(path: str, kind: str) -> bool:
 
 
 def _literal(path: str) -> str:
-    return re.sub(r"[][*?{}()!+@|\\]", r"\\\g<0>", path)
+    """The server matches a file's URI, at times decoded and at times not, and has no way to escape a wildcard."""
+    encoded = quote(os.fsencode(path))
+    return path if encoded == path else "{" + encoded + "," + re.sub(r"[^\w ./-]", "?", path) + "}"

@@ -77,6 +77,12 @@ CASES = [
         "project.yml:1:11 SA0101",
         "check_samples",
     ),
+    (pipeline("SELECT 1") | {"pipelines/p.yml": "pipeline: p\ngat: true"}, "pipelines/p.yml:2:1 SA0101", "'gate'"),
+    (
+        pipeline("SELECT 1") | {"pipelines/p.yml": "pipeline: p\nchecks: [a"},
+        "pipelines/p.yml:2:9 SA0101",
+        "invalid YAML",
+    ),
     (sidecar("pipeline: pp"), "pipelines/configs/p.yml:1:11 PZ0111", "Did you mean 'p'?"),
     (
         sidecar("pipeline: p") | {"pipelines/configs/q.yaml": "pipeline: P"},

@@ -31,7 +31,10 @@ def yaml_texts(folder):
 @pytest.fixture(scope="module")
 def editor(tmp_path_factory):
     """Each fixture is a folder in one workspace, where jobs are called j.yml."""
-    folder = write_files(tmp_path_factory.mktemp("workspace"), {"j.yml": job(), "conf.yml": "- conf: { name: a }"})
+    folder = write_files(
+        tmp_path_factory.mktemp("workspace"),
+        {"j.yml": job(), "conf.yml": "- conf: { name: a }", "pipelines/p.yml": "pipeline: p"},
+    )
     schema(folder)
     with wired(folder) as opened:
         yield opened

@@ -85,7 +85,7 @@ def _take_inventory(files: ProjectFiles, faults: Faults) -> _Inventory:
             continue
         is_sidecar = in_pipelines and "configs" in folders
         is_ours = is_sidecar or folders[:1] == ["checks"] or bool(files.only)
-        document = files.yaml(path) if is_ours else _stray_yaml(files, path, faults)
+        document = files.yaml(path) if is_ours else _stray_yaml(files, path, in_pipelines, faults)
         if not document or document.data in (None, {}):
             continue
         if _is_list_of(document, "job"):
@@ -106,14 +106,15 @@ def _take_inventory(files: ProjectFiles, faults: Faults) -> _Inventory:
     return found
 
 
-def _stray_yaml(files: ProjectFiles, path: str, faults: Faults) -> Node | None:
+def _stray_yaml(files: ProjectFiles, path: str, in_pipelines: bool, faults: Faults) -> Node | None:
     """YAML outside our folders may be anyone's. Its faults count only if it looks like ours."""
     text = files.glance(path)
     is_fabricks = (_has_key(text, "topic") and _has_key(text, "item")) or bool(re.search(r"(?m)^- +conf *:", text))
-    if not is_fabricks and not _has_key(text, "checks") and not _has_key(text, "job"):
+    is_sidecar = in_pipelines and bool(re.search(r"(?m)^pipeline *:", text))
+    if not (is_fabricks or is_sidecar or _has_key(text, "checks") or _has_key(text, "job")):
         return None
     file = files.text(path)
-    return parse_yaml(file, faults if is_fabricks else Faults()) if file else None
+    return parse_yaml(file, faults if is_fabricks or is_sidecar else Faults()) if file else None
 
 
 def _is_list_of(document: Node, key: str) -> bool:
