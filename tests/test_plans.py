@@ -4,6 +4,7 @@ import difflib
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -76,6 +77,36 @@ def test_a_new_check_only_adds_lines(project, dialect):
     for name, text in before.files.items():
         changes = [line[0] for line in difflib.unified_diff(text.splitlines(), after.files[name].splitlines(), n=0)][2:]
         assert "-" not in changes and 0 < changes.count("+") < 25
+
+
+@pytest.mark.parametrize("dialect", ["duckdb", "postgres"])
+def test_a_check_added_to_one_of_1000_pipelines_changes_only_its_lines(project, dialect):
+    files = {"sqlassay.yml": "gate: true", "connections.yml": "db: { connector: postgres }"}
+    for n in range(1000):
+        files[f"pipelines/p{n}_.sql"] = (
+            f"INSERT INTO {{{{ sink('db', 'p{n}_') }}}} SELECT 1 AS a, 2 AS b" if n % 50 == 0 else "SELECT 1 AS a"
+        )
+        files[f"pipelines/configs/p{n}_.yml"] = f"{{ pipeline: p{n}_, checks: [not_null: [a]] }}"
+    files["pipelines/configs/p0_.yml"] = (
+        "{ pipeline: p0_, checks: [unique: [a]] }"  # a type's first use may add a macro
+    )
+    before = sqlassay.compile(project(files), dialects=dialect).files
+    sidecar = {"pipelines/configs/p500_.yml": "{ pipeline: p500_, checks: [unique: [b], not_null: [a]] }"}
+    after = sqlassay.compile(project(sidecar), dialects=dialect).files
+
+    def without_its_lines(text):
+        """Those that name it, and the lines that name no pipeline between two that do."""
+        kept, pending, last = [], [], None
+        for line in text.splitlines():
+            pending.append(line)
+            if named := set(re.findall(r"(?<![a-z0-9])p(\d+)_", line)):
+                kept += [] if named == {"500"} == last else pending[:-1] if named == {"500"} else pending
+                pending, last = [], named
+        return kept + pending
+
+    for name, text in before.items():
+        assert text != after[name] and without_its_lines(text) == without_its_lines(after[name])
+        assert len(without_its_lines(text)) > 0.99 * text.count("\n")
 
 
 def test_sql_in_the_targets_dialect_is_emitted_as_written(project):

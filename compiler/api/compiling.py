@@ -8,6 +8,7 @@ from typing import Unpack
 from ..emit.manifest import manifest
 from ..faults import Fault
 from ..output import outdated, write_files
+from ..plan.nodes import Node, Plan
 from .compilation import Compilation, Options, StrPath
 
 
@@ -19,15 +20,15 @@ class Compiled:
     warnings: tuple[Fault, ...]
 
     def write(self, out: StrPath | None = None) -> list[Path]:
-        folder = self._folder(out)
+        folder = self.folder(out)
         write_files(self.files, folder)
         return [folder / name for name in self.files]
 
     def outdated(self, out: StrPath | None = None) -> list[Path]:
         """The files that are missing from the folder, or differ."""
-        return outdated(self.files, self._folder(out))
+        return outdated(self.files, self.folder(out))
 
-    def _folder(self, out: StrPath | None) -> Path:
+    def folder(self, out: StrPath | None = None) -> Path:
         return self.default_folder if out is None else Path(out)
 
 
@@ -41,5 +42,14 @@ def compile(path: StrPath = ".", *, dialects: str | Sequence[str] = (), **option
         for plan in plans:
             script, name = emitter.script(plan), f"{dialect}/{plan.script}.sql"
             files[name], statements[name] = script.text, tuple(statement.sql for statement in script.statements)
-        files[f"{dialect}/manifest.json"] = manifest(plans[0], dialect)
+        files[f"{dialect}/manifest.json"] = manifest(plans[0], dialect, manual_nodes(compilation, dialect, plans[0]))
     return Compiled(files, statements, compilation.project.root / "out", compilation.faults.in_file_order())
+
+
+def manual_nodes(compilation: Compilation, dialect: str, plan: Plan) -> list[Node]:
+    """The nodes that the plan lacks because they run only when selected. A change to them must show too."""
+    if compilation.options.get("select") or not any(dataset.manual for dataset in compilation.project.datasets):
+        return []
+    graph, _ = compilation.plans(dialect, [])
+    planned = {node.name for node in plan.nodes}
+    return [node for node in graph.nodes.values() if node.dataset.manual and node.name not in planned]

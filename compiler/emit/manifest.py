@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import fields, is_dataclass
 from typing import Any
 
-from ..model import Dataset, Freshness, Range, Rule, Threshold
+from ..model import Check, Dataset, Threshold, reads_times
 from ..names import Name, Table
 from ..plan.nodes import BuildNode, CheckNode, Node, Plan, WriteNode
 from ..sql.query import Query
@@ -17,22 +18,44 @@ _canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_asci
 _readable = json.JSONEncoder(ensure_ascii=False).encode
 
 
-def manifest(plan: Plan, dialect: str) -> str:
+def manifest(plan: Plan, dialect: str, manual: Iterable[Node] = ()) -> str:
     """One line for each key of a node: small diffs, and many times faster than `json.dumps(indent=2)`."""
     entries = (
-        ",\n".join(f'      "{key}": {_readable(value)}' for key, value in describe(node, plan).items())
-        for node in plan.nodes
+        f'  "{key}": {_listed(value) if isinstance(value, list) else _readable(value)}'
+        for key, value in document(plan, dialect, manual).items()
     )
-    nodes = ",\n".join(f"    {{\n{entry}\n    }}" for entry in entries)
-    return f'{{\n  "version": {VERSION},\n  "dialect": {_readable(dialect)},\n  "nodes": [\n{nodes}\n  ]\n}}\n'
+    return "{\n" + ",\n".join(entries) + "\n}\n"
 
 
-def describe(node: Node, plan: Plan) -> dict[str, Any]:
-    definition = {key: _plain(value) for key, value in _definition(node, plan).items() if _is_set(value)}
+def _listed(nodes: list[dict[str, Any]]) -> str:
+    entries = (",\n".join(f'      "{key}": {_readable(value)}' for key, value in node.items()) for node in nodes)
+    return "[\n" + ",\n".join(f"    {{\n{entry}\n    }}" for entry in entries) + "\n  ]"
+
+
+def document(plan: Plan, dialect: str, manual: Iterable[Node] = ()) -> dict[str, Any]:
+    """`manual` are the nodes that were left out because they run only when selected."""
+    history = plan.history and plan.history.table
+    settings = {"timezone": plan.timezone, "fail_on_warning": plan.fail_on_warning, "history": history}
+    left_out = [_describe(node, plan) for node in manual]
+    return {
+        "version": VERSION,
+        "dialect": dialect,
+        "settings": _plain(settings),
+        "nodes": [_describe(node, plan) for node in plan.nodes],
+        **({"manual_nodes": left_out} if left_out else {}),
+    }
+
+
+def _describe(node: Node, plan: Plan) -> dict[str, Any]:
+    definition = _plain(_definition(node, plan))
+    after = sorted(set(node.after).difference(node.needs))
+    reads = sorted(set(map(str, node.reads))) if isinstance(node, BuildNode) else ()
     return {
         "name": node.name,
         "kind": node.kind,
-        "depends_on": node.depends_on,
+        "depends_on": list(node.depends_on),
+        **({"after": after} if after else {}),
+        **({"reads": reads} if reads else {}),
         "file": node.place.file.path,
         "anchor": anchor(node),
         "definition": definition,
@@ -42,40 +65,49 @@ def describe(node: Node, plan: Plan) -> dict[str, Any]:
 
 def _definition(node: Node, plan: Plan) -> dict[str, Any]:
     dataset = node.dataset
+    if isinstance(node, WriteNode):
+        options = {key: value for key, value in _fields(node.write).items() if key not in ("name", "place", "refusals")}
+        return {"owner": dataset.name, **options}
+    inlined = [other for other in node.staged if other.storage == "inline"]
     if isinstance(node, CheckNode):
-        check = node.check
+        check, exists = node.check, dataset.storage == "existing"
         return {
             "type": check.rule.type,
+            "name": _given_name(check),
             "owner": dataset.name,
-            "rows": dataset.rows if dataset.storage == "existing" else None,
+            "rows": dataset.rows if exists else None,
             "subject": check.subject,
             **_fields(check.rule),
-            "timezone": plan.timezone if _reads_times(check.rule) else None,
+            "timezone": plan.timezone if reads_times(check.rule) else None,
             "where": check.where,
+            "inlined": list(map(_inlined, inlined)),
             "warn_above": check.warn_above,
             "fail_above": check.fail_above,
             "samples": node.samples,
             "redact": sorted(node.redact),
             "disabled": check.disabled or None,
             "description": check.description,
-            "tags": check.tags,
+            "tags": tuple(dict.fromkeys((*dataset.tags, *check.tags))) if exists else check.tags,
         }
-    if isinstance(node, WriteNode):
-        return {key: value for key, value in _fields(node.write).items() if key not in ("name", "place", "refusals")}
     assert isinstance(node, BuildNode)
-    read = plan.staging.with_inlined(plan.staging.read_by(dataset.query))
     return {
+        "owner": dataset.name,
         "query": dataset.query,
-        "inlined": [_inlined(other) for other in read if other.storage == "inline"],
+        "inlined": list(map(_inlined, inlined)),
         "materialization": node.storage,
         "gate": dataset.gate,
         "skip": dataset.skip,
+        "manual": dataset.manual or None,
+        "private": node.private or None,
+        "redact": sorted(dataset.redact.union(*(other.redact for other in inlined))),
         "tags": dataset.tags,
     }
 
 
-def _reads_times(rule: Rule) -> bool:
-    return isinstance(rule, Freshness) or (isinstance(rule, Range) and not rule.numeric)
+def _given_name(check: Check) -> str | None:
+    """The label, unless it only repeats the type and the columns."""
+    columns = getattr(check.rule, "columns", ())
+    return None if check.label == "_".join([check.rule.type, *(column.text for column in columns)]) else check.label
 
 
 def _inlined(dataset: Dataset) -> dict[str, Any]:
