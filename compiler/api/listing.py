@@ -12,6 +12,7 @@ class NodeInfo:
     kind: str
     depends_on: tuple[str, ...]
     file: str
+    owner: str  # the pipeline, table or job that it belongs to
 
 
 def ls(path: StrPath = ".", **options: Unpack[Options]) -> list[NodeInfo]:
@@ -19,4 +20,4 @@ def ls(path: StrPath = ".", **options: Unpack[Options]) -> list[NodeInfo]:
     compilation = Compilation(path, options)
     _, (plan,) = compilation.plans(compilation.project.targets[0], ["run"])
     compilation.faults.raise_errors()
-    return [NodeInfo(node.name, node.kind, node.depends_on, node.place.file.path) for node in plan.nodes]
+    return [NodeInfo(n.name, n.kind, n.depends_on, n.place.file.path, n.dataset.name) for n in plan.nodes]

@@ -1,0 +1,112 @@
+"""Two plans in, a ranked `Diff` out. Whatever differs and cannot be ranked needs review."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from .changes import RANKS, Action, Change, Diff, Finding, is_harmless, listed, quoted, worst_first
+from .checks import summary
+from .cover import Cover
+from .downstream import Downstream
+from .edges import Edges
+from .flow import rank_build, rank_settings, rank_write
+from .pairing import Pairing
+from .snapshot import Entry, Snapshot
+from .versions import Versions, shown
+
+_DOWNSTREAM_NAMED = 10
+
+
+def compare(old: Snapshot, new: Snapshot, about_project: Sequence[Finding] = ()) -> Diff:
+    overall = list(about_project)
+    if old.settings and new.settings:
+        overall += rank_settings(Versions.of(old.settings, new.settings))
+    changes = [Change("changed", "project", "project", worst_first(overall))] if overall else []
+    found = list(_Comparison(old, new).changes())
+    maps = [Downstream(old), Downstream(new)] if found else []
+    reached = [0, 0]
+    for entry, change in found:
+        side = int(change.action != "removed")
+        nodes = maps[side].of(entry)
+        reached[side] |= nodes
+        named = tuple(islice(maps[side].labels(nodes), _DOWNSTREAM_NAMED))
+        changes.append(replace(change, downstream=named, downstream_count=nodes.bit_count()))
+    everything = (label for side in (1, 0) if found for label in maps[side].labels(reached[side]))
+    changes.sort(key=lambda change: (RANKS.index(change.rank), change.owner or ""))
+    return Diff(tuple(changes), tuple(dict.fromkeys(everything)))
+
+
+class _Comparison:
+    def __init__(self, old: Snapshot, new: Snapshot) -> None:
+        self._pairing = Pairing(old, new)
+        self._edges, self._cover = Edges(self._pairing), Cover(self._pairing)
+
+    def changes(self) -> Iterator[tuple[Entry, Change]]:
+        pairing = self._pairing
+        for new in pairing.new.entries.values():
+            if not (old := pairing.predecessor.get(new)):
+                yield new, _change("added", new, [_added(new)])
+            elif findings := self._differences(old, new):
+                yield new, _change(self._action(old, new), new, findings, old)
+        for old in pairing.old.entries.values():
+            if old not in pairing.successor:
+                yield old, _change("removed", old, self._unless_covered(old, [_removed(old)]))
+
+    def _differences(self, old: Entry, new: Entry) -> list[Finding]:
+        pairing, findings = self._pairing, []
+        if pairing.definition(old) != new.definition:
+            if new.kind == "check":
+                findings = self._unless_covered(old, pairing.rank_check(old, new))
+            else:
+                findings = (rank_build if new.kind == "build" else rank_write)(pairing.versions(old, new))
+        # What a check waits for follows from its definition, so it is news only if that says nothing.
+        if new.kind != "check" or all(finding.rank == "neutral" for finding in findings):
+            findings += self._edges.findings(old, new)
+        if new.kind != "check" and _own_name(old) != _own_name(new):
+            findings.append(Finding("neutral", f"was called {quoted(_own_name(old))}"))
+        return findings
+
+    def _unless_covered(self, old: Entry, findings: list[Finding]) -> list[Finding]:
+        """Splitting or merging checks weakens nothing."""
+        if old.kind != "check" or is_harmless(findings) or not (cover := self._cover.of(old)):
+            return findings
+        covered = Finding("neutral", f"what it caught is still caught by {listed(check.name for check in cover)}")
+        return [*(replace(f, rank="neutral") if f.rank == "weakened" else f for f in findings), covered]
+
+    def _action(self, old: Entry, new: Entry) -> Action:
+        if new.kind != "check":
+            return "changed" if _own_name(old) == _own_name(new) else "renamed"
+        if self._pairing.place(old) != self._pairing.place(new):
+            return "moved"
+        return "changed" if old.definition.get("name") == new.definition.get("name") else "renamed"
+
+
+def _own_name(entry: Entry) -> str:
+    return entry.owner if entry.kind == "build" else entry.name
+
+
+def _change(action: Action, entry: Entry, findings: list[Finding], old: Entry | None = None) -> Change:
+    old_name = old.name if old and old.name != entry.name else None
+    return Change(action, entry.kind, entry.name, worst_first(findings), old_name, entry.owner, entry.file)
+
+
+def _added(entry: Entry) -> Finding:
+    definition = entry.definition
+    if entry.kind == "build":
+        return Finding("neutral", f"builds {quoted(entry.owner)}")
+    if entry.kind == "write":
+        return Finding("review", f"now writes {shown(definition['target'])} ({definition['strategy']})")
+    if definition.get("disabled"):
+        return Finding("neutral", f"is turned off from the start: {summary(definition)}")
+    return Finding("tightened", f"now checked: {summary(definition)}")
+
+
+def _removed(entry: Entry) -> Finding:
+    definition = entry.definition
+    if entry.kind == "build":
+        return Finding("review", f"no longer builds {quoted(entry.owner)}")
+    if entry.kind == "write":
+        return Finding("review", f"no longer writes {shown(definition['target'])}")
+    if definition.get("disabled"):
+        return Finding("review", f"was turned off, and is now gone: {summary(definition)}")
+    return Finding("weakened", f"no longer checked: {summary(definition)}")

@@ -1,0 +1,98 @@
+"""What a comparison finds."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from ..render.terminal import counted, printable, shorten
+
+Rank = Literal["weakened", "review", "tightened", "neutral"]
+Action = Literal["added", "removed", "renamed", "moved", "changed"]
+
+RANKS: tuple[Rank, ...] = ("weakened", "review", "tightened", "neutral")  # the worst first
+
+_LISTED = 10
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One difference. All of the project's own text in `message` has been through `quoted`."""
+
+    rank: Rank
+    message: str
+    lines: tuple[str, ...] = ()  # the start of a unified diff
+
+
+@dataclass(frozen=True)
+class Change:
+    """All that differs about one node, or about the project."""
+
+    action: Action
+    kind: str
+    name: str
+    findings: tuple[Finding, ...]  # the worst first
+    old_name: str | None = None
+    owner: str | None = None
+    file: str | None = None
+    downstream: tuple[str, ...] = ()  # the first few
+    downstream_count: int = 0
+
+    @property
+    def rank(self) -> Rank:
+        return self.findings[0].rank
+
+
+@dataclass(frozen=True)
+class Diff:
+    changes: tuple[Change, ...]  # the worst first
+    downstream: tuple[str, ...]  # of any of them
+
+    def ranked(self, rank: Rank) -> tuple[Change, ...]:
+        return tuple(change for change in self.changes if change.rank == rank)
+
+    @property
+    def weakened(self) -> tuple[Change, ...]:
+        return self.ranked("weakened")
+
+    def to_dict(self) -> dict[str, Any]:
+        """See schemas/diff.schema.json."""
+        changes = [
+            {
+                "rank": change.rank,
+                **vars(change),
+                "findings": [vars(finding) | {"lines": list(finding.lines)} for finding in change.findings],
+                "downstream": list(change.downstream),
+            }
+            for change in self.changes
+        ]
+        counts = {rank: len(self.ranked(rank)) for rank in RANKS}
+        return {"version": 1, "counts": counts, "changes": changes, "downstream": list(self.downstream)}
+
+
+def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda finding: RANKS.index(finding.rank)))
+
+
+def is_harmless(findings: Iterable[Finding]) -> bool:
+    return all(finding.rank in ("tightened", "neutral") for finding in findings)
+
+
+def quoted(value: object) -> str:
+    """A code span: it reads well in a terminal, and in Markdown no tag, link or @mention is live inside one."""
+    text = shorten(printable(str(value)), 200)
+    if not text.strip() or text != text.strip():
+        text = f"'{text}'"
+    return f"{fence(text)} {text} {fence(text)}" if "`" in text else f"`{text}`"
+
+
+def fence(text: str, at_least: int = 1) -> str:
+    """More backticks than the text has in a row."""
+    return "`" * max([at_least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def listed(values: Iterable[object], total: int = 0) -> str:
+    """The first few, of `total` if there are more than were given."""
+    items = list(values)
+    rest = max(total, len(items)) - min(len(items), _LISTED)
+    return ", ".join(map(quoted, items[:_LISTED])) + (f" and {counted(rest, 'other')}" if rest else "")

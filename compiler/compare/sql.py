@@ -1,0 +1,81 @@
+"""What two pieces of SQL have in common, however they are laid out."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Literal
+
+from sqlglot import exp
+from sqlglot.dialects.dialect import NormalizationStrategy
+from sqlglot.errors import SqlglotError
+from sqlglot.tokenizer_core import Token, TokenType
+
+from ..sql.query import SQLGLOT_SLIPS, sql_dialect
+from ..sql.text import Edit, apply_edits
+
+Sql = Mapping[str, str]  # `dialect` and `sql`
+
+_WORDS = re.compile(r"[A-Za-z_][A-Za-z0-9_\s]*")
+_CASE_MATTERS = NormalizationStrategy.CASE_SENSITIVE
+
+
+def _tokens(text: str, dialect: str) -> list[Token]:
+    try:
+        return sql_dialect(dialect).tokenize(text)
+    except (SqlglotError, *SQLGLOT_SLIPS):
+        return []
+
+
+@lru_cache(maxsize=2**15)
+def words(text: str, dialect: str) -> tuple[str, ...]:
+    """The SQL without its white space, its comments, and letter case where that means nothing."""
+    tokens = _tokens(text, dialect)
+    if not tokens or "/*!" in text or "/*+" in text:  # some engines act on these comments
+        return (text,)
+    # BigQuery folds columns but not tables.
+    keeps_names = dialect == "bigquery" or sql_dialect(dialect).normalization_strategy == _CASE_MATTERS
+    keywords = sql_dialect(dialect).tokenizer_class.KEYWORDS  # a comment can lie inside one, such as GROUP BY
+    spans = (t.text if keywords.get(t.text) is t.token_type else text[t.start : t.end + 1] for t in tokens)
+    written = ["", *spans, ""]
+    found: list[str] = []
+    for token, before, word, after in zip(tokens, written, written[1:], written[2:], strict=False):
+        # In `payload.Id`, `payload:Id` and `{Id: 1}` the word may be a JSON key.
+        is_key = (before in (".", ":") and after != "(") or after == ":"
+        is_name = keeps_names and token.token_type == TokenType.VAR
+        found += [word] if is_key or is_name or not _WORDS.fullmatch(word) else word.lower().split()
+    return tuple(found)
+
+
+def with_pipelines_renamed(query: Sql, renamed: Mapping[str, str]) -> Sql:
+    """`renamed` is keyed in lower case."""
+    text = query["sql"]
+    if renamed.keys().isdisjoint(re.findall(r"\w+", text.lower())):
+        return query
+    tokens = _tokens(text, query["dialect"])
+    edits = [
+        Edit(name.start, name.end + 1, renamed[name.text.lower()])
+        for schema, dot, name in zip(tokens, tokens[1:], tokens[2:], strict=False)
+        if (schema.text.lower(), dot.text) == ("staging", ".") and name.text.lower() in renamed
+    ]
+    return {**query, "sql": apply_edits(text, edits)}
+
+
+def reach(old: Sql, new: Sql) -> Literal["narrower", "wider"] | None:
+    """Whether a condition is now true of fewer rows or of more, where it only gained or lost an AND or an OR."""
+    if old["dialect"] != new["dialect"]:
+        return None
+    for connector in (exp.And, exp.Or):
+        before, after = _terms(old, connector), _terms(new, connector)
+        if before and after and (before < after or before > after):
+            return "narrower" if (before < after) == (connector is exp.And) else "wider"
+    return None
+
+
+def _terms(condition: Sql, connector: type[exp.And | exp.Or]) -> set[str]:
+    dialect = condition["dialect"]
+    try:
+        tree = exp.condition(condition["sql"], dialect=dialect).unnest()
+        terms = tree.flatten() if isinstance(tree, connector) else [tree]
+        return {term.sql(dialect, comments=False) for term in terms}
+    except (SqlglotError, *SQLGLOT_SLIPS):
+        return set()
