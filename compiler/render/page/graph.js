@@ -16,7 +16,8 @@ function createGraph(onChoose) {
   let matching = new Set(data.owners);
 
   function chip([kind, nodes]) {
-    const [status, worst] = byStatus(nodes)[0];
+    const [status] = byStatus(nodes)[0];
+    const worst = nodes.filter((node) => node.status === status || node.status === "error"); // an error is no pass
     const all = kind === "check" || nodes.length > 1 ? counted(nodes.length, kind) : kind;
     const label = worst.length < nodes.length ? `${number(worst.length)}/${all}` : all;
     return make("span", `chip ${status}`, `${MARKS[status]} ${label}`);
@@ -28,7 +29,6 @@ function createGraph(onChoose) {
     Object.assign(box, { id: `box-${owner.index}`, title: `${owner.name}: ${totals.join(", ")}` });
     Object.assign(box.style, { left: `${left(owner)}px`, top: `${top(owner)}px`, width: `${WIDTH}px`, height: `${HEIGHT}px` });
     box.setAttribute("role", "option");
-    box.setAttribute("aria-label", box.title);
     box.addEventListener("click", () => onChoose((active = owner)));
     return plane.appendChild(box);
   }
@@ -63,8 +63,10 @@ function createGraph(onChoose) {
       for (const side of [owner.edgesIn, owner.edgesOut]) side.slice(0, EDGES_PER_SIDE).forEach((edge) => edges.add(edge));
     }
     plane.setAttribute("aria-activedescendant", boxes.get(active).id);
-    byId("flows").setAttribute("d", [...edges].filter((edge) => edge.flows).map(route).join(""));
-    byId("reads").setAttribute("d", [...edges].filter((edge) => !edge.flows).map(route).join(""));
+    const stroke = (id, isOfKind) => byId(id).setAttribute("d", [...edges].filter(isOfKind).map(route).join(""));
+    stroke("flows", (edge) => edge.flows);
+    stroke("reads", (edge) => !edge.flows);
+    stroke("traced", (edge) => edge.flows && (edge.from === active || edge.to === active));
 
     const pen = map.getContext("2d");
     const [scaleX, scaleY] = [map.width / fullWidth, map.height / fullHeight];
@@ -135,7 +137,7 @@ function createGraph(onChoose) {
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", paintOverview);
 
   Object.assign(plane.style, { width: `${fullWidth}px`, height: `${fullHeight}px` });
-  map.hidden = fullWidth < 1.5 * view.clientWidth && fullHeight < 1.5 * view.clientHeight;
+  map.hidden = data.owners.length < 12 || (fullWidth < 1.5 * view.clientWidth && fullHeight < 1.5 * view.clientHeight);
 
   return {
     // `owners` match the filters, worst first.
