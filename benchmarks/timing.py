@@ -26,6 +26,7 @@ _NO_TELEMETRY = {
 @dataclass(frozen=True)
 class Run:
     seconds: float
+    cpu_seconds: float
     megabytes: float  # the peak of the largest process
     output: str = ""
 
@@ -59,7 +60,12 @@ class Command:
             output = printed.read()
         if self.fails is not None and bool(status) != self.fails:
             sys.exit(f"{self.arguments[0]} exited {os.waitstatus_to_exitcode(status)}:\n{output[-3000:]}")
-        return Run(elapsed, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), output)
+        return Run(
+            elapsed,
+            usage.ru_utime + usage.ru_stime,
+            usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
+            output,
+        )
 
     def seconds(self):
         return self.run().seconds

@@ -1,3 +1,4 @@
+from .api.comparing import diff as diff
 from .api.compilation import Options as Options
 from .api.compiling import Compiled as Compiled
 from .api.compiling import compile as compile
@@ -8,7 +9,11 @@ from .api.reporting import format_report as format_report
 from .api.running import run as run
 from .api.running import test as test
 from .api.starting import init as init
+from .api.starting import schema as schema
 from .api.validating import validate as validate
+from .compare.changes import Change as Change
+from .compare.changes import Diff as Diff
+from .compare.changes import Finding as Finding
 from .faults import Fault as Fault
 from .faults import ProjectError as ProjectError
 from .faults import SqlassayError as SqlassayError

@@ -10,6 +10,7 @@ from typing import Literal
 from ..faults import UsageError
 from ..model import File
 from ..output import write_files
+from ..paths import on_disk
 from ..plan.nodes import Plan
 from ..report import Report
 from .compilation import StrPath
@@ -97,7 +98,7 @@ def _real(path: StrPath) -> Path:
 
 def _holds(rows: File, root: Path, path: Path) -> bool:
     """Also where the path is a pattern that the report would match from now on."""
-    place = _real(root / rows.path)
+    place = _real(on_disk(root, rows.path))
     if "**" in place.parts:
         return fnmatch(str(path), str(place).replace(f"**{os.sep}", "*"))
     return path == place or path.match(str(place))

@@ -35,12 +35,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("sqlassay: interrupted", file=sys.stderr)
         return Exit.INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return Exit.PIPE_CLOSED
     except OSError as error:
+        _drop_unwritable_output()
+        if isinstance(error, BrokenPipeError):
+            return Exit.PIPE_CLOSED
         print(f"sqlassay: {error}", file=sys.stderr)
         return Exit.BAD_INPUT
+
+
+def _drop_unwritable_output() -> None:
+    """Python would try it again as it exits, and complain."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -76,7 +76,11 @@ class Emitter:
         if plan.script == "test" and not plan.has_checks:
             statements = self._render("refuse", "there is no check to run")
         else:
-            statements = [*self._render("begin", plan), *self._steps(arrange(plan)), *self._render("report", plan)]
+            statements = [
+                *self._render("begin", plan),
+                *self._steps(arrange(plan, self._dialect.checks_per_step)),
+                *self._render("report", plan),
+            ]
         return Script(
             plan, header(plan, self._dialect), tuple(statements), tuple(folders(plan)), self._dialect.terminator
         )

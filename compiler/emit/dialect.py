@@ -62,6 +62,8 @@ class Dialect:
     schemes: list[str] = field(default_factory=list)
     suffixes: list[str] = field(default_factory=list)
     packages: list[str] = field(default_factory=list)
+    # Where the cost of a step grows faster than its checks: about how many of one table it takes.
+    checks_per_step: int | None = None
     terminator: str = ";"
     name_quotes: str = '""'
     name_escapes: Mapping[str, str] = field(default_factory=lambda: {'"': '""'})

@@ -1,9 +1,11 @@
 """Jinja, without the indirection that our templates never need. It is a fifth of the time to render a plan."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from jinja2 import Environment, nodes
+from jinja2.bccache import Bucket, FileSystemBytecodeCache
 from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import Macro
 from jinja2.utils import missing
@@ -28,6 +30,12 @@ class _DirectCalls(CodeGenerator):
 
 class QuickEnvironment(Environment):
     code_generator_class = _DirectCalls
+
+
+class OptionalCache(FileSystemBytecodeCache):
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):  # a full temporary folder must not stop a run
+            super().dump_bytecode(bucket)
 
 
 def trimmed(macro: Macro) -> Callable[..., str]:

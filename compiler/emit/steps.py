@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from typing import ClassVar
+from zlib import crc32
 
 from ..model import Check, Contract, CustomSql, Dataset, File, MergeKeys, RowCount
 from ..names import Table
@@ -92,12 +93,12 @@ def is_loaded(dataset: Dataset) -> bool:
     return dataset.storage == "existing" and isinstance(dataset.rows, File) and dataset.rows.format != "parquet"
 
 
-def arrange(plan: Plan) -> list[Step]:
+def arrange(plan: Plan, checks_per_step: int | None) -> list[Step]:
     if plan.script == "run" or not plan.writes:
-        return list(_steps(plan.nodes))
+        return list(_steps(plan.nodes, checks_per_step))
     steps: list[Step] = []
     for group in _connected(plan.nodes):
-        inside = list(_steps(group))
+        inside = list(_steps(group, checks_per_step))
         if any(isinstance(node, WriteNode) for node in group):
             inside = [Rehearsal(tuple(step for step in inside if not isinstance(step, Drop)), group)]
         steps += inside
@@ -116,7 +117,7 @@ def _connected(nodes: tuple[Node, ...]) -> Iterator[tuple[Node, ...]]:
         yield tuple(nodes[index] for index in sorted(group))
 
 
-def _steps(nodes: tuple[Node, ...]) -> Iterator[Step]:
+def _steps(nodes: tuple[Node, ...], checks_per_step: int | None) -> Iterator[Step]:
     writes = {node.build: node for node in nodes if isinstance(node, WriteNode) and node.dataset.owns_target}
     by_name = {node.name: node for node in nodes}
     outer = [node for node in nodes if not (isinstance(node, CheckNode) and node.within)]
@@ -134,8 +135,18 @@ def _steps(nodes: tuple[Node, ...]) -> Iterator[Step]:
             if is_loaded(first.dataset) and first.dataset not in loaded:
                 loaded.add(first.dataset)
                 yield Load(first.dataset, checks)
-            yield Disabled(checks) if first.check.disabled else Checks(checks)
+            yield from map(Disabled if first.check.disabled else Checks, _batches(checks, checks_per_step))
         yield from (drop for node in group for drop in drops.get(node.name, ()))
+
+
+def _batches(checks: tuple[CheckNode, ...], size: int | None) -> Iterator[tuple[CheckNode, ...]]:
+    """Names choose the cuts, and not positions, so that adding a check moves no others."""
+    start = 0
+    for end, node in enumerate(checks if size and len(checks) > size else ()):
+        if size and end and crc32(node.name.encode()) % size == 0:
+            yield checks[start:end]
+            start = end
+    yield checks[start:]
 
 
 def _grouping(node: Node) -> object:

@@ -5,13 +5,13 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from jinja2.runtime import Macro
 
 from ..resources import DIALECTS
 from .dialect import Dialect
 from .fragments import indent
-from .quick_jinja import QuickEnvironment, trimmed
+from .quick_jinja import OptionalCache, QuickEnvironment, trimmed
 
 # Each is loaded only once a macro is missed in those before it.
 _SCRIPT_STEMS = ("values", "checks", "script", "history", "writes")
@@ -27,7 +27,7 @@ def _environment() -> Environment:
     environment.filters["macro"] = lambda value, macro: macro(value)  # for map("macro", q.some_macro)
     # Compiling the templates is a third of a small run. The cache needs a temporary folder, and we do not.
     with suppress(OSError, RuntimeError):
-        environment.bytecode_cache = FileSystemBytecodeCache(pattern="sqlassay_1_%s.cache")
+        environment.bytecode_cache = OptionalCache(pattern="sqlassay_1_%s.cache")
     return environment
 
 

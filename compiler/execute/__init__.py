@@ -9,6 +9,7 @@ from typing import Any
 
 from ..emit import Script
 from ..names import Table
+from ..paths import on_disk
 from ..plan.nodes import CheckNode, Node, Plan
 from ..report import NodeResult, Progress, Report
 from .drivers import open_session
@@ -30,10 +31,11 @@ def execute(
     with closing(open_session(database, access)) as session:
         for folder in script.folders:
             with suppress(OSError):  # the write then errs, and says why
-                (root / folder).mkdir(parents=True, exist_ok=True)
+                on_disk(root, folder).mkdir(parents=True, exist_ok=True)
         report = Report(_results(script, session, progress), plan.fail_on_warning)
         history = read_history(session, history_query) if history_query else {}
-    return replace(report, history=history, discarded_tables=session.in_memory and access.keeps_changes)
+    wrote = plan.history or any(node.kind == "write" and node.status == "pass" for node in report.nodes)
+    return replace(report, history=history, discarded_tables=bool(session.in_memory and access.keeps_changes and wrote))
 
 
 def _access(plan: Plan, root: Path) -> Access:

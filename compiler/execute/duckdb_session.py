@@ -1,12 +1,14 @@
 """Embedded DuckDB."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from ..faults import UnreachableError
+from ..paths import as_text
 from .session import Access, StatementError
 
 
@@ -14,9 +16,10 @@ class DuckDbSession:
     def __init__(self, database: str, access: Access) -> None:
         path = Path(re.sub(r"^duckdb:(///|//)?", "", database, flags=re.IGNORECASE) or ":memory:").expanduser()
         self.in_memory = str(path) == ":memory:" or not access.needs_file(path)
+        self._worker = ThreadPoolExecutor(1)
         root, writable = access.root, access.changes_tables or self.in_memory
         try:
-            self._connection = _connect(":memory:" if self.in_memory else str(path), writable)
+            self._connection = _connect(":memory:" if self.in_memory else as_text(str(path)), writable)
             self._connection.execute("SET enable_progress_bar = false; SET SESSION python_enable_replacements = false")
             self._connection.execute(f"SET VARIABLE sqlassay_root = {_literal(root)}")
             self._connection.execute(f"SET SESSION file_search_path = {_literal(root)}")
@@ -24,21 +27,21 @@ class DuckDbSession:
             raise UnreachableError(f"cannot open the database: {_one_line(error)}") from None
 
     def execute(self, sql: str, fetch: bool) -> list[tuple[Any, ...]]:
+        # Off the main thread, which stays free to notice Ctrl-C: DuckDB looks for it only between tasks.
+        return self._worker.submit(self._execute, sql, fetch).result()
+
+    def _execute(self, sql: str, fetch: bool) -> list[tuple[Any, ...]]:
         try:
             result = self._connection.execute(sql)
             return result.fetchall() if fetch else []
-        except duckdb.InterruptException:
-            raise KeyboardInterrupt from None
-        except RuntimeError as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):
-                raise KeyboardInterrupt from None
-            raise
         except duckdb.FatalException:
             raise UnreachableError("lost the database: DuckDB hit a fatal error") from None
         except duckdb.Error as error:
             raise StatementError(type(error).__name__.replace("Exception", " Error"), _one_line(error)) from None
 
     def close(self) -> None:
+        self._connection.interrupt()
+        self._worker.shutdown()
         self._connection.close()
 
 
@@ -55,7 +58,7 @@ def _connect(path: str, writable: bool) -> duckdb.DuckDBPyConnection:
 
 def _literal(path: Path) -> str:
     # Binding a parameter would import numpy and pandas where they are installed.
-    return "'" + path.as_posix().replace("'", "''") + "'"
+    return "'" + as_text(path.as_posix()).replace("'", "''") + "'"
 
 
 def _one_line(error: Exception) -> str:

@@ -47,9 +47,6 @@ def column_nodes(options: Node) -> list[Node]:
 def _read_check(key: Node, options: Node, owner: Owner) -> Check:
     columns = tuple(Name.parse(node.text) for node in column_nodes(options))
     rule, where = read_rule(key.text, columns, options, owner), options.get("where")
-    if where and isinstance(rule, CustomSql) and not owner.is_read_by(rule.query):
-        message = f"'where' narrows the rows of '{owner.name}', and this query does not read them"
-        raise refusal(Code.CHECK, options.keys["where"].place, message, "Put the condition in the query.")
     warn_above, fail_above = _thresholds(options, rule) if options.fields else (None, NO_FAILURES)
     return Check(
         rule,

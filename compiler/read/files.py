@@ -1,11 +1,13 @@
 """Find a project's files and read them as text."""
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from ..faults import Code, Faults, Place, SourceFile, UsageError
+from ..paths import as_text, on_disk
 from .yaml_tree import Node, parse_yaml
 
 MAX_BYTES = 8 * 2**20
@@ -26,14 +28,14 @@ class ProjectFiles:
         path = path.resolve()
         self.root = path if path.is_dir() else _root_of(path)
         # The one file that was asked for, if the project is a single file.
-        self.only = path.relative_to(self.root).as_posix() if path.is_file() else None
+        self.only = as_text(path.relative_to(self.root).as_posix()) if path.is_file() else None
         self.faults = faults
         self._listings: dict[str, dict[str, list[str]]] = {}
 
     @cached_property
     def paths(self) -> list[str]:
         """Every file that could be ours, in path order."""
-        return [self.only] if self.only else sorted(self._walk())
+        return [self.only] if self.only else sorted(map(as_text, self._walk()))
 
     def _walk(self) -> Iterator[str]:
         def unreadable(error: OSError) -> None:
@@ -63,8 +65,8 @@ class ProjectFiles:
     def _listing(self, folder: str) -> dict[str, list[str]]:
         if folder not in self._listings:
             listing = self._listings[folder] = {}
-            for _, folders, names in os.walk(self.root / folder):
-                for name in sorted(folders + names):
+            for _, folders, names in os.walk(on_disk(self.root, folder)):
+                for name in sorted(map(as_text, folders + names)):
                     listing.setdefault(name.lower(), []).append(name)
                 break
         return self._listings[folder]
@@ -84,7 +86,7 @@ class ProjectFiles:
     def glance(self, path: str) -> str:
         """Enough of a file to tell whose it is, whatever its size or encoding."""
         try:
-            with (self.root / path).open("rb") as stream:
+            with on_disk(self.root, path).open("rb") as stream:
                 return stream.read(2**16).replace(b"\0", b"").decode("ascii", "ignore")
         except OSError:
             return ""
@@ -92,8 +94,11 @@ class ProjectFiles:
     def text(self, path: str) -> SourceFile | None:
         holds_secrets = PurePosixPath(path).stem.lower() == "connections"
         start = SourceFile(path, "").place()
+        if re.search("[\udc80-\udcff]", path):
+            self.faults.error(Code.FILE, start, "the file's name is not UTF-8", "Rename it.")
+            return None
         try:
-            with (self.root / path).open("rb") as stream:
+            with on_disk(self.root, path).open("rb") as stream:
                 content = stream.read(min(os.fstat(stream.fileno()).st_size, MAX_BYTES) + 1)
             if len(content) > MAX_BYTES:
                 self.faults.error(Code.FILE, start, f"the file is larger than {MAX_BYTES >> 20} MiB", "Split it.")

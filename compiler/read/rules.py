@@ -41,9 +41,6 @@ class Owner:
     name: str  # the last part of its name, which SQL can qualify a column with
     dialect: str
 
-    def is_read_by(self, query: Query) -> bool:
-        return any(r.table.parts[-1].text.lower().endswith(self.name.lower()) for r in query.references)
-
 
 def read_rule(kind: str, columns: tuple[Name, ...], options: Node, owner: Owner) -> Rule:
     match kind:

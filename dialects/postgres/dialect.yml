@@ -2,6 +2,7 @@
 sqlglot: postgres
 client: "psql -X -q -v ON_ERROR_STOP=1 -d <database> -f {}"
 schemes: [postgresql, postgres]
+checks_per_step: 200
 folds_to: lower
 max_name_bytes: 63
 default_schema: public

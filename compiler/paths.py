@@ -1,0 +1,14 @@
+"""File names are UTF-8 in a project, a script and a database, whatever the locale says."""
+
+import os
+from pathlib import Path
+
+
+def as_text(name: str) -> str:
+    """A name from the operating system, as a project would spell it."""
+    return os.fsencode(name).decode(errors="surrogateescape")
+
+
+def on_disk(root: Path, path: str) -> Path:
+    """A project's path, as the operating system takes it."""
+    return root / os.fsdecode(path.encode(errors="surrogateescape"))
