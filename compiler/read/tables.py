@@ -1,5 +1,6 @@
 """Table files: checks on a table or a data file that already exists."""
 
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from ..faults import Code, Faults, refusal
@@ -54,9 +55,15 @@ def _read_rows(entry: Node) -> Table | File | None:
     if not file:
         return None
     path = read_path(file)
-    file_format = _FORMAT_OF.get(PurePosixPath(path.removesuffix(".gz")).suffix.lower())
-    if not file_format:
+    found = data_file(path)
+    if not found:
         suggestion = f"Use a file that ends in one of: {', '.join(_FORMAT_OF)}."
         raise refusal(Code.UNSUPPORTED, file.place, f"cannot tell the format of '{path}'", suggestion)
     types = tuple((Name.parse(key.text), read_type(value)) for key, value in entry.section("types").entries())
-    return File(path, file_format, "\t" if file_format == "tsv" else None, types=types, as_written=True)
+    return replace(found, types=types)
+
+
+def data_file(path: str) -> File | None:
+    """The file as `file:` reads it, if its name tells its format."""
+    file_format = _FORMAT_OF.get(PurePosixPath(path.removesuffix(".gz")).suffix.lower())
+    return File(path, file_format, "\t" if file_format == "tsv" else None, as_written=True) if file_format else None
