@@ -19,7 +19,7 @@ class Name:
 
     @classmethod
     def parse(cls, written: str) -> "Name":
-        quoted = _QUOTED.fullmatch(written)
+        quoted = written.startswith('"') and _QUOTED.fullmatch(written)
         return cls(quoted[1].replace('""', '"'), exact=True) if quoted else cls(written)
 
     def __str__(self) -> str:

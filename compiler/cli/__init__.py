@@ -1,6 +1,7 @@
 """The `sqlassay` command: a thin layer over the API."""
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -21,7 +22,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     arguments = build_parser().parse_args(argv)
     if argv is None:
-        gc.disable()  # the process is short, and sweeping its syntax trees costs a fifth of a large compile
+        # The process is short, and sweeping its syntax trees, as it runs and as it exits, costs a quarter of a compile.
+        gc.disable()
+        atexit.register(gc.freeze)
     try:
         code: int = arguments.handler(arguments)
         sys.stdout.flush()

@@ -70,7 +70,7 @@ class Fragments:
         self._translated: dict[Query, Query] = {}
 
     def for_templates(self) -> dict[str, Any]:
-        dialect, literal = self._dialect, self._dialect.strings.literal
+        dialect, literal = self._dialect, cache(self._dialect.strings.literal)
         return {
             "name": dialect.quote,
             "literal": literal,

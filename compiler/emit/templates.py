@@ -15,6 +15,8 @@ from .quick_jinja import OptionalCache, QuickEnvironment, trimmed
 
 # Each is loaded only once a macro is missed in those before it.
 _SCRIPT_STEMS = ("values", "checks", "script", "history", "writes")
+# They depend on their arguments alone, and a project repeats its columns and rules.
+_RECURRING = ("column", "units", "breach")
 
 
 @cache
@@ -48,4 +50,5 @@ class Macros:
         paths = (f"{folder}/{stem}.sql.jinja" for folder in self._folders)
         for path in (path for path in paths if (DIALECTS / path).is_file()):
             module = _environment().get_template(path, globals=self._globals).module
-            vars(self).update({name: trimmed(item) for name, item in vars(module).items() if isinstance(item, Macro)})
+            macros = {name: trimmed(item) for name, item in vars(module).items() if isinstance(item, Macro)}
+            vars(self).update(macros | {name: cache(macros[name]) for name in _RECURRING if name in macros})

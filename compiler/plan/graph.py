@@ -187,7 +187,7 @@ def _in_execution_order(declared: list[Node], faults: Faults) -> dict[str, Node]
         return (*node.needs, *node.after, *(n for s in siblings for n in (*s.needs, *nodes[s.name].after)))
 
     # Reading a table that is written further downstream is legal: it means the table as it stands.
-    for group in list(strong_components(nodes, earlier)):
+    for group in list(strong_components(nodes, earlier)) if any(node.after for node in declared) else ():
         members = set(group)
         for node in (nodes[name] for name in group if nodes[name].after):
             nodes[node.name] = replace(node, after=tuple(name for name in node.after if name not in members))

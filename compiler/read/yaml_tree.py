@@ -6,6 +6,7 @@ tree is built from its parser's events.
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import yaml
@@ -98,6 +99,7 @@ def scalar(place: Place, text: str, plain: bool) -> Node:
     return Node.at(place, _typed(text) if plain else text, text)
 
 
+@lru_cache(maxsize=4096)
 def _typed(text: str) -> Any:
     if text in _WORDS:
         return _WORDS[text]
