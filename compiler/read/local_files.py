@@ -4,6 +4,7 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from ..faults import Code, refusal
+from ..sql.query import SQLGLOT_SLIPS
 from .yaml_tree import Node
 
 FORMATS = ("csv", "tsv", "parquet", "json")
@@ -19,7 +20,7 @@ def read_type(node: Node) -> str:
         parsed = exp.DataType.build(node.text, dialect=_TYPE_DIALECT)
         if isinstance(parsed, exp.DataType) and ";" not in node.text:
             return parsed.sql(_TYPE_DIALECT, comments=False)
-    except (SqlglotError, RecursionError):
+    except (SqlglotError, *SQLGLOT_SLIPS):
         pass
     suggestion = "Use a DuckDB type, such as bigint, double, decimal(12,2), varchar, boolean, date or timestamp."
     raise refusal(Code.SHAPE, node.place, f"unknown column type '{node.text}'", suggestion)
