@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from ..faults import Code, Fault, Faults
+from ..faults import Code, Fault, Faults, refusal
 from ..model import CustomSql, History
 from ..plan.nodes import CheckNode, Node, Plan, Staging
 from .capabilities import refusals
@@ -81,9 +81,12 @@ class Emitter:
                 *self._steps(arrange(plan, self._dialect.checks_per_step)),
                 *self._render("report", plan),
             ]
-        return Script(
-            plan, header(plan, self._dialect), tuple(statements), tuple(folders(plan)), self._dialect.terminator
-        )
+        dialect = self._dialect
+        script = Script(plan, header(plan, dialect), tuple(statements), tuple(folders(plan)), dialect.terminator)
+        if (limit := dialect.max_script_bytes) and (size := len(script.text.encode())) > limit:
+            message = f"the script has {size:,} bytes, and {dialect.name} takes at most {limit:,}"
+            raise refusal(Code.UNSUPPORTED, plan.nodes[-1].place, message, "Compile it in parts, with --select.")
+        return script
 
     def _steps(self, steps: Iterable[Step]) -> Iterator[Statement]:
         for step in steps:

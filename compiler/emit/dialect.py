@@ -55,6 +55,7 @@ class Dialect:
     sqlglot: str  # sqlglot's name for it
     client: str  # the stock client's command, with {} for the script
     like: str | None = None  # the dialect whose keys and templates it starts from
+    family: str | None = None  # a folder of templates, itself no dialect, that it shares with others
     files: bool = False  # whether a script can read and write local files
     # Why it cannot do a thing safely, by the names of capabilities.py.
     cannot: Mapping[str, str] = field(default_factory=dict)
@@ -64,6 +65,7 @@ class Dialect:
     packages: list[str] = field(default_factory=list)
     # Where the cost of a step grows faster than its checks: about how many of one table it takes.
     checks_per_step: int | None = None
+    max_script_bytes: int | None = None  # where the engine takes a script as one query, of a limited size
     terminator: str = ";"
     name_quotes: str = '""'
     name_escapes: Mapping[str, str] = field(default_factory=lambda: {'"': '""'})
@@ -78,7 +80,7 @@ class Dialect:
     @property
     def folders(self) -> list[str]:
         """Where its templates are, each overriding those before."""
-        return [*(load_dialect(self.like).folders if self.like else ["base"]), self.name]
+        return [*(load_dialect(self.like).folders if self.like else filter(None, ["base", self.family])), self.name]
 
     @cached_property
     def _escapes(self) -> dict[int, str]:

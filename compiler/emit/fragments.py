@@ -17,7 +17,7 @@ from ..sql.query import Query
 from ..sql.text import Edit, apply_edits
 from ..sql.translate import translate
 from .dialect import Dialect
-from .steps import is_loaded
+from .steps import arrange, is_loaded
 
 # Stands for a line break of the user's while templates indent, so that none is indented inside a string.
 _USER_NEWLINE = "\0"
@@ -82,6 +82,7 @@ class Fragments:
             "dollar_quoted": dollar_quoted,
             "scratch": scratch,
             "is_loaded": is_loaded,
+            "steps": lambda plan: arrange(plan, dialect.checks_per_step),
             "is_file": lambda rows: isinstance(rows, File),
             "is_absolute": lambda path: bool(posixpath.isabs(path) or re.match(r"[A-Za-z]:/", path)),
             "table_key": dialect.table_key,
