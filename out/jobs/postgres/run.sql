@@ -104,14 +104,16 @@ BEGIN
   BEGIN
     FOREACH item IN ARRAY checks LOOP
       CONTINUE WHEN NOT to_jsonb(cleared) @> (item -> 'needs');
-      SELECT NULL, scanned ->> (item ->> 'name'), NULL, NULL INTO status, failures, message, sample;
+      SELECT NULL, NULL, NULL, NULL INTO status, failures, message, sample;
       BEGIN
         SET LOCAL transaction_read_only = on;
+        SET LOCAL jit = off;
         IF item ->> 'verdict' IS NULL THEN
+          failures := scanned ->> (item ->> 'name');
           offenders := coalesce(item ->> 'rows', item ->> 'keys', format('SELECT * FROM %s WHERE %s', source, item ->> 'condition'));
           sampler := CASE WHEN item ->> 'shown' IS NULL THEN 'SELECT NULL' ELSE format(
             'SELECT json_agg((SELECT coalesce(json_object_agg(key, value), ''{}'') FROM json_each(to_json(entry.*)) WHERE NOT %L::jsonb ? lower(key)))
-            FROM (SELECT %s FROM sqlassay_offenders AS sqlassay_row LIMIT 5) AS entry', coalesce(item -> 'redact', '[]'), item ->> 'shown') END;
+            FROM (SELECT %s FROM (TABLE sqlassay_offenders LIMIT 1000) AS sqlassay_row LIMIT 5) AS entry', coalesce(item -> 'redact', '[]'), item ->> 'shown') END;
           IF failures IS NULL AND item ->> 'keys' IS NOT NULL THEN
             EXECUTE format('WITH sqlassay_offenders AS MATERIALIZED (%s) SELECT count(*), (%s) FROM sqlassay_offenders', offenders, sampler)
               INTO failures, sample;
@@ -214,6 +216,7 @@ BEGIN
         checks jsonb[] := ARRAY[
           -- check_gold_fleet_vans_min_rows (check, _config.fleet.yml)
           jsonb_build_object('name', 'check_gold_fleet_vans_min_rows', 'needs', ARRAY['build_gold_fleet_vans', 'check_gold_fleet_vans_not_null_depot'],
+            'aggregate', 'count(*)',
             'verdict', $sql$
               SELECT
                 CASE WHEN problem IS NULL THEN 'pass' ELSE 'fail' END AS status,
@@ -223,7 +226,7 @@ BEGIN
                 SELECT total, CASE
                   WHEN total < 1 THEN 'too few rows: ' || total || ' < 1'
                 END AS problem
-                FROM (SELECT count(*) AS total FROM (SELECT * FROM "gold"."fleet_vans" WHERE EXISTS (SELECT 1 FROM pg_temp.sqlassay_gold_fleet_vans_50e4070c90)) AS sqlassay_row) AS counted
+                FROM (SELECT coalesce(CAST($1 AS bigint), (SELECT count(*) FROM (SELECT * FROM "gold"."fleet_vans" WHERE EXISTS (SELECT 1 FROM pg_temp.sqlassay_gold_fleet_vans_50e4070c90)) AS sqlassay_row)) AS total) AS counted
               ) AS measured$sql$),
           -- check_gold_fleet_vans_duplicate_key (check, _config.fleet.yml)
           jsonb_build_object('name', 'check_gold_fleet_vans_duplicate_key', 'needs', ARRAY['build_gold_fleet_vans', 'check_gold_fleet_vans_not_null_depot'],
@@ -283,23 +286,19 @@ WHERE
       BEGIN
         FOREACH item IN ARRAY checks LOOP
           CONTINUE WHEN NOT to_jsonb(cleared) @> (item -> 'needs');
-          SELECT NULL, scanned ->> (item ->> 'name'), NULL, NULL INTO status, failures, message, sample;
-          BEGIN
-            IF item ->> 'proof' IS NOT NULL THEN
-              SET LOCAL transaction_read_only = on;
-              EXECUTE item ->> 'proof' INTO failures;
-              RAISE SQLSTATE 'SA000';
-            END IF;
-          EXCEPTION WHEN OTHERS THEN NULL;
-          END;
+          SELECT NULL, NULL, NULL, NULL INTO status, failures, message, sample;
           BEGIN
             SET LOCAL transaction_read_only = on;
-            IF item ->> 'verdict' IS NOT NULL THEN EXECUTE item ->> 'verdict' INTO status, failures, message; END IF;
+            SET LOCAL jit = off;
+            IF item ->> 'verdict' IS NOT NULL THEN
+              EXECUTE item ->> 'verdict' INTO status, failures, message USING scanned ->> (item ->> 'name');
+            END IF;
             IF item ->> 'verdict' IS NULL THEN
+              failures := scanned ->> (item ->> 'name');
               offenders := coalesce(item ->> 'rows', item ->> 'keys', format('SELECT * FROM %s WHERE %s', source, item ->> 'condition'));
               sampler := CASE WHEN item ->> 'shown' IS NULL THEN 'SELECT NULL' ELSE format(
                 'SELECT json_agg((SELECT coalesce(json_object_agg(key, value), ''{}'') FROM json_each(to_json(entry.*)) WHERE NOT %L::jsonb ? lower(key)))
-                FROM (SELECT %s FROM sqlassay_offenders AS sqlassay_row LIMIT 5) AS entry', coalesce(item -> 'redact', '[]'), item ->> 'shown') END;
+                FROM (SELECT %s FROM (TABLE sqlassay_offenders LIMIT 1000) AS sqlassay_row LIMIT 5) AS entry', coalesce(item -> 'redact', '[]'), item ->> 'shown') END;
               IF failures IS NULL AND item ->> 'keys' IS NOT NULL THEN
                 EXECUTE format('WITH sqlassay_offenders AS MATERIALIZED (%s) SELECT count(*), (%s) FROM sqlassay_offenders', offenders, sampler)
                   INTO failures, sample;

@@ -44,6 +44,7 @@ BEGIN
       -- check_erp_stock_freshness_counted_at (check, checks/stock.yml)
       -- Stock is counted every night.
       jsonb_build_object('name', 'check_erp_stock_freshness_counted_at', 'needs', ARRAY[]::text[],
+        'native', jsonb_build_object('aggregate', $sql$CAST(max("counted_at") + interval '0' AS timestamptz)$sql$),
         'verdict', $sql$
           SELECT
             CASE WHEN problem IS NULL THEN 'pass' ELSE 'fail' END AS status,
@@ -59,18 +60,22 @@ BEGIN
             FROM (
               SELECT max(moment) AS newest, count(*) - count(moment) AS unreadable
               FROM (
-                SELECT CAST(max("counted_at") AS TIMESTAMPTZ) AS moment FROM "erp"."stock" AS sqlassay_row
-                WHERE NOT (SELECT typcategory = 'S' FROM pg_type WHERE oid = pg_typeof((SELECT "counted_at" FROM "erp"."stock" AS sqlassay_row LIMIT 0)))
-                HAVING max("counted_at") IS NOT NULL
+                SELECT CAST($1 AS timestamptz) AS moment WHERE CAST($1 AS timestamptz) IS NOT NULL
                 UNION ALL
-                SELECT CASE
-                  WHEN NOT CAST("counted_at" AS text) COLLATE "C" ~ '^(?:[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])([ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?(Z|[-+](0[0-9]|1[0-5])(:?[0-5][0-9])?)?)?)?)$'
-                    OR CAST("counted_at" AS text) COLLATE "C" LIKE '0000%' THEN NULL
-                  WHEN to_char(CAST(left(CAST("counted_at" AS text) COLLATE "C", 8) || '01' AS date) + CAST(substr(CAST("counted_at" AS text) COLLATE "C", 9, 2) AS integer) - 1, 'YYYY-MM-DD')
-                    = left(CAST("counted_at" AS text) COLLATE "C", 10) THEN CAST(CAST("counted_at" AS text) COLLATE "C" AS timestamptz)
-                END
-                FROM "erp"."stock" AS sqlassay_row
-                WHERE (SELECT typcategory = 'S' FROM pg_type WHERE oid = pg_typeof((SELECT "counted_at" FROM "erp"."stock" AS sqlassay_row LIMIT 0))) AND "counted_at" IS NOT NULL
+                SELECT * FROM (
+                  SELECT CAST(max("counted_at") AS TIMESTAMPTZ) AS moment FROM "erp"."stock" AS sqlassay_row
+                  WHERE NOT (SELECT typcategory = 'S' FROM pg_type WHERE oid = pg_typeof((SELECT "counted_at" FROM "erp"."stock" AS sqlassay_row LIMIT 0)))
+                  HAVING max("counted_at") IS NOT NULL
+                  UNION ALL
+                  SELECT CASE
+                    WHEN NOT CAST("counted_at" AS text) COLLATE "C" ~ '^(?:[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])([ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?(Z|[-+](0[0-9]|1[0-5])(:?[0-5][0-9])?)?)?)?)$'
+                      OR CAST("counted_at" AS text) COLLATE "C" LIKE '0000%' THEN NULL
+                    WHEN to_char(CAST(left(CAST("counted_at" AS text) COLLATE "C", 8) || '01' AS date) + CAST(substr(CAST("counted_at" AS text) COLLATE "C", 9, 2) AS integer) - 1, 'YYYY-MM-DD')
+                      = left(CAST("counted_at" AS text) COLLATE "C", 10) THEN CAST(CAST("counted_at" AS text) COLLATE "C" AS timestamptz)
+                  END
+                  FROM "erp"."stock" AS sqlassay_row
+                  WHERE (SELECT typcategory = 'S' FROM pg_type WHERE oid = pg_typeof((SELECT "counted_at" FROM "erp"."stock" AS sqlassay_row LIMIT 0))) AND "counted_at" IS NOT NULL
+                ) AS scanned WHERE CAST($1 AS timestamptz) IS NULL
               ) AS moments
             ) AS found
           ) AS measured$sql$)
@@ -85,17 +90,44 @@ BEGIN
     message text;
     sample text;
   BEGIN
+    FOR place IN 1 .. cardinality(checks) LOOP
+      CONTINUE WHEN checks[place] -> 'native' IS NULL;
+      BEGIN
+        item := checks[place] -> 'native';
+        EXECUTE 'EXPLAIN ' || coalesce(item ->> 'rows', item ->> 'keys',
+          'SELECT ' || coalesce(item ->> 'aggregate', item ->> 'condition') || ' FROM ' || source);
+        checks[place] := checks[place] || item;
+      EXCEPTION WHEN OTHERS THEN NULL;
+      END;
+    END LOOP;
+    BEGIN
+      SET LOCAL transaction_read_only = on;
+      SET LOCAL jit = off;
+      EXECUTE (
+        SELECT format('SELECT jsonb_object(%L, CAST(ARRAY[%s] AS text[])) FROM %s', array_agg(one ->> 'name'),
+          string_agg(coalesce(one ->> 'aggregate', format('count(*) FILTER (WHERE %s)', one ->> 'condition')) || '::text', ', '), source)
+        FROM unnest(checks) AS one
+        WHERE one ?| ARRAY['condition', 'aggregate'] AND to_jsonb(cleared) @> (one -> 'needs')
+        HAVING count(one -> 'condition') > 0
+      ) INTO scanned;
+      RAISE SQLSTATE 'SA000';
+    EXCEPTION WHEN OTHERS THEN NULL;
+    END;
     FOREACH item IN ARRAY checks LOOP
       CONTINUE WHEN NOT to_jsonb(cleared) @> (item -> 'needs');
-      SELECT NULL, scanned ->> (item ->> 'name'), NULL, NULL INTO status, failures, message, sample;
+      SELECT NULL, NULL, NULL, NULL INTO status, failures, message, sample;
       BEGIN
         SET LOCAL transaction_read_only = on;
-        IF item ->> 'verdict' IS NOT NULL THEN EXECUTE item ->> 'verdict' INTO status, failures, message; END IF;
+        SET LOCAL jit = off;
+        IF item ->> 'verdict' IS NOT NULL THEN
+          EXECUTE item ->> 'verdict' INTO status, failures, message USING scanned ->> (item ->> 'name');
+        END IF;
         IF item ->> 'verdict' IS NULL THEN
+          failures := scanned ->> (item ->> 'name');
           offenders := coalesce(item ->> 'rows', item ->> 'keys', format('SELECT * FROM %s WHERE %s', source, item ->> 'condition'));
           sampler := CASE WHEN item ->> 'shown' IS NULL THEN 'SELECT NULL' ELSE format(
             'SELECT json_agg((SELECT coalesce(json_object_agg(key, value), ''{}'') FROM json_each(to_json(entry.*)) WHERE NOT %L::jsonb ? lower(key)))
-            FROM (SELECT %s FROM sqlassay_offenders AS sqlassay_row LIMIT 5) AS entry', coalesce(item -> 'redact', '[]'), item ->> 'shown') END;
+            FROM (SELECT %s FROM (TABLE sqlassay_offenders LIMIT 1000) AS sqlassay_row LIMIT 5) AS entry', coalesce(item -> 'redact', '[]'), item ->> 'shown') END;
           IF failures IS NULL AND item ->> 'keys' IS NOT NULL THEN
             EXECUTE format('WITH sqlassay_offenders AS MATERIALIZED (%s) SELECT count(*), (%s) FROM sqlassay_offenders', offenders, sampler)
               INTO failures, sample;
@@ -189,9 +221,12 @@ BEGIN
       jsonb_build_object('name', 'check_stock_current_unique_sku', 'needs', ARRAY['stock_current'],
         'units', ARRAY['key appears more than once', 'keys appear more than once'],
         'shown', $sql$*$sql$,
-        'proof', CASE WHEN (SELECT atttypid IN ('integer'::regtype, 'bigint'::regtype) FROM pg_attribute WHERE attrelid = to_regclass('pg_temp.sqlassay_stock_current_951b89f98f') AND attname = 'sku')
-          THEN $sql$SELECT CASE WHEN count(DISTINCT "sku") = count(*) THEN 0 END FROM pg_temp.sqlassay_stock_current_951b89f98f AS sqlassay_row$sql$
-          ELSE $sql$SELECT CASE WHEN count(DISTINCT hash_record_extended(ROW("sku"), 0)) = count(*) THEN 0 END FROM pg_temp.sqlassay_stock_current_951b89f98f AS sqlassay_row$sql$ END,
+        'native', jsonb_build_object('keys', $sql$SELECT * FROM (SELECT $sql$
+          || (
+            SELECT CASE typcategory WHEN 'S' THEN $sql$CAST("sku" AS text) COLLATE "C" AS "sku"$sql$ ELSE $sql$"sku"$sql$ END
+            FROM pg_type, pg_attribute WHERE attrelid = to_regclass('pg_temp.sqlassay_stock_current_951b89f98f') AND attname = 'sku' AND pg_type.oid = atttypid)
+          || $sql$ FROM pg_temp.sqlassay_stock_current_951b89f98f AS sqlassay_row ORDER BY 1) AS sqlassay_row
+          GROUP BY "sku" HAVING count(*) > 1$sql$),
         'keys', $sql$
           SELECT "sku"
           FROM pg_temp.sqlassay_stock_current_951b89f98f AS sqlassay_row
@@ -224,24 +259,41 @@ WHERE
     message text;
     sample text;
   BEGIN
-    FOREACH item IN ARRAY checks LOOP
-      CONTINUE WHEN NOT to_jsonb(cleared) @> (item -> 'needs');
-      SELECT NULL, scanned ->> (item ->> 'name'), NULL, NULL INTO status, failures, message, sample;
+    FOR place IN 1 .. cardinality(checks) LOOP
+      CONTINUE WHEN checks[place] -> 'native' IS NULL;
       BEGIN
-        IF item ->> 'proof' IS NOT NULL THEN
-          SET LOCAL transaction_read_only = on;
-          EXECUTE item ->> 'proof' INTO failures;
-          RAISE SQLSTATE 'SA000';
-        END IF;
+        item := checks[place] -> 'native';
+        EXECUTE 'EXPLAIN ' || coalesce(item ->> 'rows', item ->> 'keys',
+          'SELECT ' || coalesce(item ->> 'aggregate', item ->> 'condition') || ' FROM ' || source);
+        checks[place] := checks[place] || item;
       EXCEPTION WHEN OTHERS THEN NULL;
       END;
+    END LOOP;
+    BEGIN
+      SET LOCAL transaction_read_only = on;
+      SET LOCAL jit = off;
+      EXECUTE (
+        SELECT format('SELECT jsonb_object(%L, CAST(ARRAY[%s] AS text[])) FROM %s', array_agg(one ->> 'name'),
+          string_agg(coalesce(one ->> 'aggregate', format('count(*) FILTER (WHERE %s)', one ->> 'condition')) || '::text', ', '), source)
+        FROM unnest(checks) AS one
+        WHERE one ?| ARRAY['condition', 'aggregate'] AND to_jsonb(cleared) @> (one -> 'needs')
+        HAVING count(one -> 'condition') > 0
+      ) INTO scanned;
+      RAISE SQLSTATE 'SA000';
+    EXCEPTION WHEN OTHERS THEN NULL;
+    END;
+    FOREACH item IN ARRAY checks LOOP
+      CONTINUE WHEN NOT to_jsonb(cleared) @> (item -> 'needs');
+      SELECT NULL, NULL, NULL, NULL INTO status, failures, message, sample;
       BEGIN
         SET LOCAL transaction_read_only = on;
+        SET LOCAL jit = off;
         IF item ->> 'verdict' IS NULL THEN
+          failures := scanned ->> (item ->> 'name');
           offenders := coalesce(item ->> 'rows', item ->> 'keys', format('SELECT * FROM %s WHERE %s', source, item ->> 'condition'));
           sampler := CASE WHEN item ->> 'shown' IS NULL THEN 'SELECT NULL' ELSE format(
             'SELECT json_agg((SELECT coalesce(json_object_agg(key, value), ''{}'') FROM json_each(to_json(entry.*)) WHERE NOT %L::jsonb ? lower(key)))
-            FROM (SELECT %s FROM sqlassay_offenders AS sqlassay_row LIMIT 5) AS entry', coalesce(item -> 'redact', '[]'), item ->> 'shown') END;
+            FROM (SELECT %s FROM (TABLE sqlassay_offenders LIMIT 1000) AS sqlassay_row LIMIT 5) AS entry', coalesce(item -> 'redact', '[]'), item ->> 'shown') END;
           IF failures IS NULL AND item ->> 'keys' IS NOT NULL THEN
             EXECUTE format('WITH sqlassay_offenders AS MATERIALIZED (%s) SELECT count(*), (%s) FROM sqlassay_offenders', offenders, sampler)
               INTO failures, sample;
