@@ -75,6 +75,7 @@ class Dialect:
     default_schema: str | None = None
     # Names that resolve although no such column is listed, which would let a check on a missing column pass.
     hidden_columns: list[str] = field(default_factory=list)
+    drops_comment_lines: bool = False  # its client drops a line that starts with `--`, even inside quotes
     strings: Strings = Strings()
 
     @property

@@ -3,7 +3,7 @@
 import hashlib
 import posixpath
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from functools import cache
@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 from ..model import Dataset, File
 from ..names import Name, Table
 from ..plan.nodes import CheckNode, Node, Staging
+from ..sql.comment_lines import refuse_false_comment_lines
 from ..sql.query import Query
 from ..sql.text import Edit, apply_edits
 from ..sql.translate import translate
@@ -68,6 +69,7 @@ class Fragments:
     def __init__(self, dialect: Dialect, staging: Staging, timezone: str) -> None:
         self._dialect, self._staging, self._timezone = dialect, staging, timezone
         self._translated: dict[Query, Query] = {}
+        self._stand_ins: dict[tuple[str, ...], str] = {}
 
     def for_templates(self) -> dict[str, Any]:
         dialect, literal = self._dialect, cache(self._dialect.strings.literal)
@@ -94,7 +96,21 @@ class Fragments:
             "inlined": self._inlined,
             "own_filter": self._own_filter,
             "user_sql": self._user_sql,
+            "standing_in": self._standing_in,
+            "stand_in_for": self._stand_in_for,
         }
+
+    def _standing_in(self, relations: Mapping[Table, str], caller: Callable[[], str]) -> str:
+        """Inside `{% call standing_in({table: relation}) %}`, user SQL reads the relation in place of the table."""
+        outer = self._stand_ins
+        self._stand_ins = outer | {self._dialect.table_key(table): relation for table, relation in relations.items()}
+        try:
+            return caller()
+        finally:
+            self._stand_ins = outer
+
+    def _stand_in_for(self, table: Table) -> str | None:
+        return self._stand_ins.get(self._dialect.table_key(table)) if self._stand_ins else None
 
     def _names_hidden_column(self, nodes: Iterable[CheckNode]) -> bool:
         columns = (column for node in nodes for column in getattr(node.check.rule, "columns", ()))
@@ -106,7 +122,10 @@ class Fragments:
 
     def translated(self, query: Query) -> Query:
         if query not in self._translated:
-            self._translated[query] = translate(query, self._dialect.sqlglot)
+            translated = translate(query, self._dialect.sqlglot)
+            if self._dialect.drops_comment_lines:
+                refuse_false_comment_lines(translated)
+            self._translated[query] = translated
         return self._translated[query]
 
     def _epoch(self, time: str) -> str:
@@ -146,9 +165,13 @@ class Fragments:
         edits = []
         for reference in query.references:
             resolve = self._resolve if stand_in else self._staging.resolve
-            if dataset := resolve(reference.table, checked):
+            dataset = resolve(reference.table, checked)
+            if dataset:
+                relation: str | None = stand_in if stand_in and dataset is checked else relation_of(dataset)
+            else:
+                relation = self._stand_in_for(reference.table)
+            if relation:
                 own_name = self._dialect.quote(reference.table.parts[-1])
-                relation = stand_in if stand_in and dataset is checked else relation_of(dataset)
                 needs_alias = reference.needs_alias or (relation.startswith("(") and not reference.has_alias)
                 aliased = f"{relation} AS {own_name}" if needs_alias else relation
                 edits.append(Edit(reference.start, reference.end, own_name if reference.in_column else aliased))

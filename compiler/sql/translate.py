@@ -35,11 +35,16 @@ class _Translation:
     def __init__(self, query: Query, target: str) -> None:
         self._query, self._target = query, target
         self._source_words, self._target_words = load_vocabulary(query.dialect), load_vocabulary(target)
+        # Dialects of one vocabulary agree in meaning, and differ only in a few names of functions.
+        self._are_kin = self._source_words is self._target_words
 
     def result(self) -> Query:
+        if self._are_kin and not any(self._missing_functions(self._query)):
+            return self._query
         tree = self._query.tree.copy()
         try:
-            for node in reversed(list(tree.walk())):  # children first, so that no result is rewritten again
+            # Children first, so that no result is rewritten again.
+            for node in () if self._are_kin else reversed(list(tree.walk())):
                 self._rewrite(node)
             text = self._generate(tree.this if self._query.is_condition else tree)
         except _FAILURES as error:
