@@ -5,11 +5,12 @@ from dataclasses import replace
 from itertools import islice
 
 from .changes import RANKS, Action, Change, Diff, Finding, is_harmless, listed, quoted, worst_first
-from .checks import summary
+from .checks import exposes_more, summary
 from .cover import Cover
 from .downstream import Downstream
 from .edges import Edges
 from .flow import rank_build, rank_settings, rank_write
+from .meaning import ignores_case, recased
 from .pairing import Pairing
 from .snapshot import Entry, Snapshot
 from .versions import Versions, shown
@@ -40,12 +41,15 @@ class _Comparison:
     def __init__(self, old: Snapshot, new: Snapshot) -> None:
         self._pairing = Pairing(old, new)
         self._edges, self._cover = Edges(self._pairing), Cover(self._pairing)
+        self._ignores_case = ignores_case(new.settings.get("dialect"))
+        self._sampled = {self._pairing.place(check) for check in old.of_kind("check") if check.definition["samples"]}
+        self._checked = set(map(self._pairing.place, old.of_kind("check")))
 
     def changes(self) -> Iterator[tuple[Entry, Change]]:
         pairing = self._pairing
         for new in pairing.new.entries.values():
             if not (old := pairing.predecessor.get(new)):
-                yield new, _change("added", new, [_added(new)])
+                yield new, _change("added", new, [_added(new), *self._first_samples(new)])
             elif findings := self._differences(old, new):
                 yield new, _change(self._action(old, new), new, findings, old)
         for old in pairing.old.entries.values():
@@ -56,15 +60,26 @@ class _Comparison:
         pairing, findings = self._pairing, []
         if pairing.definition(old) != new.definition:
             if new.kind == "check":
-                findings = self._unless_covered(old, pairing.rank_check(old, new))
+                findings = pairing.rank_check(old, new)
+                if not exposes_more(old.definition, new.definition):  # which no other check can make up for
+                    findings = self._unless_covered(old, findings)
             else:
                 findings = (rank_build if new.kind == "build" else rank_write)(pairing.versions(old, new))
+            if not self._ignores_case and (names := recased(pairing.definition(old), new.definition)):
+                findings.append(Finding("review", f"letter case may matter here, and changed in {listed(names)}"))
         # What a check waits for follows from its definition, so it is news only if that says nothing.
         if new.kind != "check" or all(finding.rank == "neutral" for finding in findings):
             findings += self._edges.findings(old, new)
         if new.kind != "check" and _own_name(old) != _own_name(new):
             findings.append(Finding("neutral", f"was called {quoted(_own_name(old))}"))
         return findings
+
+    def _first_samples(self, new: Entry) -> Iterator[Finding]:
+        """A new check may show what the others on its rows, or in the whole project, keep hidden."""
+        if new.kind == "check" and new.definition["samples"] and self._checked:
+            place = self._pairing.place(new)
+            if place not in self._sampled and (place in self._checked or not self._sampled):
+                yield Finding("review", "shows offending values, which the checks beside it did not")
 
     def _unless_covered(self, old: Entry, findings: list[Finding]) -> list[Finding]:
         """Splitting or merging checks weakens nothing."""

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
 
-from ..model import Threshold
 from .changes import Finding, Rank, listed, quoted
 from .meaning import listed_values, location
 from .snapshot import Definition
@@ -33,6 +32,10 @@ def rank_check(versions: Versions, replaces_target: bool = False) -> list[Findin
         moved = f"no longer checks {shown(_rows(versions.old))}: it moved to {shown(_rows(versions.new))}"
         return [Finding("weakened", moved), *rank_keys(versions, rankers, [*settled, "rows"])]
     return rank_keys(versions, rankers, settled)
+
+
+def exposes_more(old: Definition, new: Definition) -> bool:
+    return bool(new["samples"] > old["samples"] or set(old.get("redact", ())).difference(new.get("redact", ())))
 
 
 def summary(check: Definition) -> str:
@@ -164,12 +167,10 @@ def _where(versions: Versions, key: str) -> Iterator[Finding]:
 
 def _tolerates_no_more(new: str | None, old: str | None) -> bool:
     """On a table of any size. None tolerates everything."""
-    if old is None or Threshold(old).share == 1:
-        return True
-    if new is None:
-        return False
+    if old is None or new is None:
+        return old is None
     amount, limit = Fraction(new.removesuffix("%")), Fraction(old.removesuffix("%"))
-    return amount == 0 or (new.endswith("%") == old.endswith("%") and amount <= limit)
+    return amount == 0 or old == "100%" or (new.endswith("%") == old.endswith("%") and amount <= limit)
 
 
 def _fail_above(versions: Versions, key: str) -> Iterator[Finding]:

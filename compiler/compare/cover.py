@@ -1,57 +1,64 @@
 """Whether the checks of the new plan, between them, still catch all that an old check caught."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 from functools import cached_property
 
 from .changes import is_harmless
 from .checks import rank_check
-from .meaning import name
-from .pairing import Pairing
+from .meaning import Meaning, name
+from .pairing import Pairing, grouped
 from .snapshot import Entry
 
-# Past this many checks of one type on one column, the rest are not tried, and a weakening stands.
-_MAX_TRIED = 50
+# So many are tried of each sort of candidate. If the one that covers a check is not among them, its weakening stands.
+_MAX_TRIED = 8
 
 
 class Cover:
     def __init__(self, pairing: Pairing) -> None:
         self._pairing = pairing
+        self._by_filter: dict[Hashable, dict[Hashable, list[Entry]]] = {}
 
     def of(self, old: Entry) -> list[Entry]:
         """The checks that cover it, or none if any part of it is left open."""
-        was, found = self._pairing.meaning(old), []
-        for part in self._parts(old):
-            keys = self._keys(old, part.get("columns") or [None])
-            candidates = (new for key in keys for new in self._by_column.get(key, [])[:_MAX_TRIED])
-            for new in candidates:
-                versions = replace(self._pairing.versions(old, new), was=was | part)
-                if is_harmless(rank_check(versions)):
+        found = []
+        for part in _parts(self._pairing.meaning(old)):
+            for new in self._candidates(old, part):
+                if is_harmless(rank_check(replace(self._pairing.versions(old, new), was=part))):
                     found.append(new)
                     break
             else:
                 return []
         return list(dict.fromkeys(found))
 
-    def _parts(self, check: Entry) -> list[dict[str, frozenset[str] | None]]:
-        """What it asks for, in the pieces that different checks could each take over."""
-        was = self._pairing.meaning(check)
-        columns = was.get("columns")
-        is_strict = all(was.get(limit, "0") == "0" for limit in ("warn_above", "fail_above"))
-        if is_strict and columns and was["type"] in ("not_null", "columns"):
-            return [{"columns": frozenset([column])} for column in sorted(columns)]
-        whole = {"columns": columns}
-        if is_strict and "min" in was and "max" in was:
-            return [whole | {"min": None}, whole | {"max": None}]
-        return [whole]
-
-    def _keys(self, check: Entry, columns: frozenset[str] | list[None]) -> list[Hashable]:
-        return [(self._pairing.place(check), check.definition["type"], column) for column in sorted(columns, key=str)]
+    def _candidates(self, old: Entry, part: Meaning) -> Iterator[Entry]:
+        """Checks of its type on its columns: those with its filter, those with none, and the rest if they are few."""
+        for column in sorted(part.get("columns", ())) or [None]:
+            key = (self._pairing.place(old), part["type"], column)
+            alike = self._by_column.get(key, [])
+            if len(alike) <= _MAX_TRIED:
+                yield from alike
+                continue
+            if key not in self._by_filter:
+                self._by_filter[key] = grouped(alike, lambda check: self._pairing.meaning(check).get("where"))
+            for where in dict.fromkeys([part.get("where"), None]):
+                yield from self._by_filter[key].get(where, [])[:_MAX_TRIED]
 
     @cached_property
     def _by_column(self) -> dict[Hashable, list[Entry]]:
         index: dict[Hashable, list[Entry]] = {}
         for check in self._pairing.new.of_kind("check"):
-            for key in self._keys(check, frozenset(map(name, check.definition.get("columns", ()))) or [None]):
-                index.setdefault(key, []).append(check)
+            for column in set(map(name, check.definition.get("columns", ()))) or [None]:
+                index.setdefault((self._pairing.place(check), check.definition["type"], column), []).append(check)
         return index
+
+
+def _parts(check: Meaning) -> list[Meaning]:
+    """What it asks for, in the pieces that different checks could each take over."""
+    if any(check.get(limit, "0") != "0" for limit in ("warn_above", "fail_above")):
+        return [check]  # failures that are split up may each stay under the threshold
+    if check["type"] in ("not_null", "columns") and "columns" in check:
+        return [check | {"columns": frozenset([column])} for column in sorted(check["columns"])]
+    if "min" in check and "max" in check:
+        return [{key: value for key, value in check.items() if key != bound} for bound in ("min", "max")]
+    return [check]

@@ -1,13 +1,15 @@
 """A definition's values without their spelling: equal here means that nothing changed."""
 
 import json
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
+from ..emit.dialect import load_dialect
 from ..model import Freshness
 from ..names import Name, Table
+from ..resources import dialect_names
 from .snapshot import Definition
 from .sql import with_pipelines_renamed, words
 
@@ -43,6 +45,29 @@ def name(written: str) -> str:
     return ".".join(
         str(part) if part.exact else name(part.text.replace('"', "'")) for part in Table.parse(written).parts
     )
+
+
+def ignores_case(dialect: str | None) -> bool:
+    """Whether `name` is right to fold for this dialect."""
+    if dialect not in dialect_names():
+        return False
+    key = load_dialect(str(dialect)).table_key
+    return key(Table.parse("a")) == key(Table.parse("A"))
+
+
+def recased(old: Definition, new: Definition) -> list[str]:
+    """The new definition's tables and columns that the old one has only in another letter case."""
+    before, after = set(_names(old)), list(_names(new))
+    folded = set(map(name, before))
+    return [written for written in after if written not in before and name(written) in folded]
+
+
+def _names(definition: Definition) -> Iterator[str]:
+    for key in ("rows", "to", "equals", "target", "columns", "to_columns", "keys"):
+        value = definition.get(key)
+        yield from (item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str))
+    for source in definition.get("inlined", ()):
+        yield from _names(source)
 
 
 def location(rows: str | Definition | None) -> str | None:

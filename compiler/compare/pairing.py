@@ -133,12 +133,16 @@ class Pairing:
         def by_columns(check: Entry) -> Hashable:
             return purpose(check), self.meaning(check).get("columns"), self.meaning(check).get("column")
 
+        def by_scope(check: Entry) -> Hashable:
+            return by_columns(check), self.meaning(check).get("where")
+
         def by_rule(check: Entry) -> Hashable:
             return self._without(check, {"subject", *_PRESENTATION})
 
         for key in (by_name, by_rule):
             self._pair_closest(key, lambda *_: True)
-        self._pair_closest(by_columns, self._could_be_edited)
+        for key in (by_scope, by_columns):
+            self._pair_closest(key, self._could_be_edited)
         self._pair_closest(purpose, self._share_a_column)
         self._pair_in_order("check", lambda check: self._without(check, {"owner", "rows", *_PRESENTATION}))
 

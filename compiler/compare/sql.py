@@ -65,16 +65,16 @@ def reach(old: Sql, new: Sql) -> Literal["narrower", "wider"] | None:
     if old["dialect"] != new["dialect"]:
         return None
     for connector in (exp.And, exp.Or):
-        before, after = _terms(old, connector), _terms(new, connector)
+        before, after = (_terms(side["sql"], side["dialect"], connector) for side in (old, new))
         if before and after and (before < after or before > after):
             return "narrower" if (before < after) == (connector is exp.And) else "wider"
     return None
 
 
-def _terms(condition: Sql, connector: type[exp.And | exp.Or]) -> set[str]:
-    dialect = condition["dialect"]
+@lru_cache(maxsize=2**15)
+def _terms(condition: str, dialect: str, connector: type[exp.And | exp.Or]) -> set[str]:
     try:
-        tree = exp.condition(condition["sql"], dialect=dialect).unnest()
+        tree = exp.condition(condition, dialect=dialect).unnest()
         terms = tree.flatten() if isinstance(tree, connector) else [tree]
         return {term.sql(dialect, comments=False) for term in terms}
     except (SqlglotError, *SQLGLOT_SLIPS):
