@@ -77,14 +77,14 @@ SET VARIABLE sqlassay_a80d65595520f080 = (
   )
   WHERE sqlassay_clear('build_gold_fleet_vans')
 );
-SET VARIABLE sqlassay_a80d65595520f080_sample = (
-  SELECT getvariable('sqlassay_run') || CAST(to_json(list(struct_pack(*COLUMNS(*)))) AS VARCHAR) FROM (
-    SELECT * FROM temp.main.sqlassay_gold_fleet_vans_50e4070c90 AS sqlassay_row
-    WHERE (sqlassay_row."depot" IS NULL)
-      AND json_extract_string(getvariable('sqlassay_a80d65595520f080'), 'status') IN ('fail', 'warn')
-    LIMIT 5
-  )
-);
+SET VARIABLE sqlassay_a80d65595520f080_sample = getvariable('sqlassay_run') || (FROM query(
+  CASE WHEN json_extract_string(getvariable('sqlassay_a80d65595520f080'), 'status') IN ('fail', 'warn') THEN $sql$
+    SELECT CAST(to_json(list(struct_pack(*COLUMNS(*)))) AS VARCHAR) FROM (
+      SELECT * FROM temp.main.sqlassay_gold_fleet_vans_50e4070c90 AS sqlassay_row
+      WHERE (sqlassay_row."depot" IS NULL)
+      LIMIT 5
+    )$sql$
+  ELSE 'SELECT NULL' END));
 
 -- A stand-in for gold.fleet_vans as the write would leave it
 CREATE OR REPLACE TEMP TABLE sqlassay_typed AS SELECT * FROM "gold"."fleet_vans" LIMIT 0;

@@ -69,8 +69,8 @@ SELECT
     results := results || jsonb_build_object('build_gold_fleet_vans', jsonb_build_object(
       'status', 'error', 'failures', NULL, 'message', SQLERRM));
   END;
-  PERFORM set_config('sqlassay.n' || md5(key), CAST(value || jsonb_build_object(
-    'run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END) AS text), false)
+  PERFORM set_config('sqlassay.n' || left(md5(key), 2), CAST(coalesce(CAST(nullif(current_setting('sqlassay.n' || left(md5(key), 2), true), '') AS jsonb), '{}')
+    || jsonb_build_object(key, value || jsonb_build_object('run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END)) AS text), false)
   FROM jsonb_each(results);
 END
 $do$;
@@ -82,7 +82,7 @@ DECLARE
   results jsonb := '{}';
   cleared text[] := ARRAY(
     SELECT name FROM unnest(ARRAY['build_gold_fleet_vans']) AS name
-    WHERE CAST(nullif(current_setting('sqlassay.n' || md5(name), true), '') AS jsonb) ->> 'cleared_in' = run);
+    WHERE CAST(nullif(current_setting('sqlassay.n' || left(md5(name), 2), true), '') AS jsonb) -> name ->> 'cleared_in' = run);
 BEGIN
   DECLARE
     checks jsonb[] := ARRAY[
@@ -144,8 +144,8 @@ BEGIN
       IF status IN ('pass', 'warn') THEN cleared := cleared || (item ->> 'name'); END IF;
     END LOOP;
   END;
-  PERFORM set_config('sqlassay.n' || md5(key), CAST(value || jsonb_build_object(
-    'run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END) AS text), false)
+  PERFORM set_config('sqlassay.n' || left(md5(key), 2), CAST(coalesce(CAST(nullif(current_setting('sqlassay.n' || left(md5(key), 2), true), '') AS jsonb), '{}')
+    || jsonb_build_object(key, value || jsonb_build_object('run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END)) AS text), false)
   FROM jsonb_each(results);
 END
 $do$;
@@ -158,7 +158,7 @@ DECLARE
   results jsonb := '{}';
   cleared text[] := ARRAY(
     SELECT name FROM unnest(ARRAY['build_gold_fleet_vans', 'check_gold_fleet_vans_not_null_depot']) AS name
-    WHERE CAST(nullif(current_setting('sqlassay.n' || md5(name), true), '') AS jsonb) ->> 'cleared_in' = run);
+    WHERE CAST(nullif(current_setting('sqlassay.n' || left(md5(name), 2), true), '') AS jsonb) -> name ->> 'cleared_in' = run);
 BEGIN
   DECLARE
     target regclass;
@@ -344,8 +344,8 @@ WHERE
       results := results || jsonb_build_object('gold.fleet_vans', jsonb_build_object(
         'status', 'error', 'failures', NULL, 'message', SQLERRM));
   END;
-  PERFORM set_config('sqlassay.n' || md5(key), CAST(value || jsonb_build_object(
-    'run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END) AS text), false)
+  PERFORM set_config('sqlassay.n' || left(md5(key), 2), CAST(coalesce(CAST(nullif(current_setting('sqlassay.n' || left(md5(key), 2), true), '') AS jsonb), '{}')
+    || jsonb_build_object(key, value || jsonb_build_object('run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END)) AS text), false)
   FROM jsonb_each(results);
 END
 $do$;
@@ -360,7 +360,7 @@ DECLARE
   results jsonb := '{}';
   cleared text[] := ARRAY(
     SELECT name FROM unnest(ARRAY['gold.fleet_vans']) AS name
-    WHERE CAST(nullif(current_setting('sqlassay.n' || md5(name), true), '') AS jsonb) ->> 'cleared_in' = run);
+    WHERE CAST(nullif(current_setting('sqlassay.n' || left(md5(name), 2), true), '') AS jsonb) -> name ->> 'cleared_in' = run);
 BEGIN
   DECLARE
     query text := $sql$
@@ -391,8 +391,8 @@ GROUP BY
     results := results || jsonb_build_object('build_gold_fleet_depots', jsonb_build_object(
       'status', 'error', 'failures', NULL, 'message', SQLERRM));
   END;
-  PERFORM set_config('sqlassay.n' || md5(key), CAST(value || jsonb_build_object(
-    'run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END) AS text), false)
+  PERFORM set_config('sqlassay.n' || left(md5(key), 2), CAST(coalesce(CAST(nullif(current_setting('sqlassay.n' || left(md5(key), 2), true), '') AS jsonb), '{}')
+    || jsonb_build_object(key, value || jsonb_build_object('run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END)) AS text), false)
   FROM jsonb_each(results);
 END
 $do$;
@@ -405,7 +405,7 @@ DECLARE
   results jsonb := '{}';
   cleared text[] := ARRAY(
     SELECT name FROM unnest(ARRAY['build_gold_fleet_depots']) AS name
-    WHERE CAST(nullif(current_setting('sqlassay.n' || md5(name), true), '') AS jsonb) ->> 'cleared_in' = run);
+    WHERE CAST(nullif(current_setting('sqlassay.n' || left(md5(name), 2), true), '') AS jsonb) -> name ->> 'cleared_in' = run);
 BEGIN
   DECLARE
     target regclass;
@@ -439,8 +439,8 @@ GROUP BY
       results := results || jsonb_build_object('gold.fleet_depots', jsonb_build_object(
         'status', 'error', 'failures', NULL, 'message', SQLERRM));
   END;
-  PERFORM set_config('sqlassay.n' || md5(key), CAST(value || jsonb_build_object(
-    'run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END) AS text), false)
+  PERFORM set_config('sqlassay.n' || left(md5(key), 2), CAST(coalesce(CAST(nullif(current_setting('sqlassay.n' || left(md5(key), 2), true), '') AS jsonb), '{}')
+    || jsonb_build_object(key, value || jsonb_build_object('run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END)) AS text), false)
   FROM jsonb_each(results);
 END
 $do$;
@@ -468,7 +468,7 @@ BEGIN
     result AS (
       SELECT name, kept ->> 'status' AS status, CAST(kept ->> 'failures' AS bigint) AS failures,
         kept ->> 'message' AS message, kept ->> 'sample' AS sample, kept ->> 'cleared_in' IS NOT NULL AS clear
-      FROM node, CAST(nullif(current_setting('sqlassay.n' || md5(name), true), '') AS jsonb) AS kept
+      FROM (SELECT name, CAST(nullif(current_setting('sqlassay.n' || left(md5(name), 2), true), '') AS jsonb) -> name AS kept FROM node OFFSET 0) AS stored
       WHERE kept ->> 'run' = current_setting('sqlassay.run')
     )
     SELECT

@@ -386,8 +386,8 @@ GROUP BY
     RAISE SQLSTATE 'SA001';
   EXCEPTION WHEN SQLSTATE 'SA001' THEN NULL;
   END;
-  PERFORM set_config('sqlassay.n' || md5(key), CAST(value || jsonb_build_object(
-    'run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END) AS text), false)
+  PERFORM set_config('sqlassay.n' || left(md5(key), 2), CAST(coalesce(CAST(nullif(current_setting('sqlassay.n' || left(md5(key), 2), true), '') AS jsonb), '{}')
+    || jsonb_build_object(key, value || jsonb_build_object('run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END)) AS text), false)
   FROM jsonb_each(results);
 END
 $do$;
@@ -414,7 +414,7 @@ BEGIN
     result AS (
       SELECT name, kept ->> 'status' AS status, CAST(kept ->> 'failures' AS bigint) AS failures,
         kept ->> 'message' AS message, kept ->> 'sample' AS sample, kept ->> 'cleared_in' IS NOT NULL AS clear
-      FROM node, CAST(nullif(current_setting('sqlassay.n' || md5(name), true), '') AS jsonb) AS kept
+      FROM (SELECT name, CAST(nullif(current_setting('sqlassay.n' || left(md5(name), 2), true), '') AS jsonb) -> name AS kept FROM node OFFSET 0) AS stored
       WHERE kept ->> 'run' = current_setting('sqlassay.run')
     )
     SELECT

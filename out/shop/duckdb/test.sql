@@ -83,17 +83,17 @@ SET VARIABLE sqlassay_adb7c42a4194dbc5 = (
     WHERE (CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" NOT IN ('NO', 'PT', 'SE'))
   )
 );
-SET VARIABLE sqlassay_adb7c42a4194dbc5_sample = (
-  SELECT getvariable('sqlassay_run') || regexp_replace(CAST(to_json(list(struct_pack(
-    *COLUMNS(lambda name: lower(name) NOT IN ('email'))
-  ))) AS VARCHAR), ',?"sqlassay_spare":null', '', 'g')
-  FROM (SELECT *, NULL AS sqlassay_spare FROM (
-    SELECT DISTINCT sqlassay_row."country" FROM temp.main.sqlassay_customers_49ea23fd14 AS sqlassay_row
-    WHERE (CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" NOT IN ('NO', 'PT', 'SE'))
-      AND json_extract_string(getvariable('sqlassay_adb7c42a4194dbc5'), 'status') IN ('fail', 'warn')
-    LIMIT 5
-  ))
-);
+SET VARIABLE sqlassay_adb7c42a4194dbc5_sample = getvariable('sqlassay_run') || (FROM query(
+  CASE WHEN json_extract_string(getvariable('sqlassay_adb7c42a4194dbc5'), 'status') IN ('fail', 'warn') THEN $sql$
+    SELECT regexp_replace(CAST(to_json(list(struct_pack(
+      *COLUMNS(lambda name: lower(name) NOT IN ('email'))
+    ))) AS VARCHAR), ',?"sqlassay_spare":null', '', 'g')
+    FROM (SELECT *, NULL AS sqlassay_spare FROM (
+      SELECT DISTINCT sqlassay_row."country" FROM temp.main.sqlassay_customers_49ea23fd14 AS sqlassay_row
+      WHERE (CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" NOT IN ('NO', 'PT', 'SE'))
+      LIMIT 5
+    ))$sql$
+  ELSE 'SELECT NULL' END));
 DROP TABLE IF EXISTS temp.main.sqlassay_customers_49ea23fd14;
 
 -- orders (build, pipelines/orders.sql)
@@ -141,17 +141,17 @@ SET VARIABLE sqlassay_b07d97cf59f18f42 = (
   )
   WHERE sqlassay_clear('orders')
 );
-SET VARIABLE sqlassay_b07d97cf59f18f42_sample = (
-  SELECT getvariable('sqlassay_run') || regexp_replace(CAST(to_json(list(struct_pack(
-    *COLUMNS(lambda name: lower(name) NOT IN ('email'))
-  ))) AS VARCHAR), ',?"sqlassay_spare":null', '', 'g')
-  FROM (SELECT *, NULL AS sqlassay_spare FROM (
-    SELECT * FROM temp.main.sqlassay_orders_d1663ccdc9 AS sqlassay_row
-    WHERE (sqlassay_row."id" IS NULL OR sqlassay_row."country" IS NULL)
-      AND json_extract_string(getvariable('sqlassay_b07d97cf59f18f42'), 'status') IN ('fail', 'warn')
-    LIMIT 5
-  ))
-);
+SET VARIABLE sqlassay_b07d97cf59f18f42_sample = getvariable('sqlassay_run') || (FROM query(
+  CASE WHEN json_extract_string(getvariable('sqlassay_b07d97cf59f18f42'), 'status') IN ('fail', 'warn') THEN $sql$
+    SELECT regexp_replace(CAST(to_json(list(struct_pack(
+      *COLUMNS(lambda name: lower(name) NOT IN ('email'))
+    ))) AS VARCHAR), ',?"sqlassay_spare":null', '', 'g')
+    FROM (SELECT *, NULL AS sqlassay_spare FROM (
+      SELECT * FROM temp.main.sqlassay_orders_d1663ccdc9 AS sqlassay_row
+      WHERE (sqlassay_row."id" IS NULL OR sqlassay_row."country" IS NULL)
+      LIMIT 5
+    ))$sql$
+  ELSE 'SELECT NULL' END));
 
 -- check_orders_unique_id (check, pipelines/configs/orders.yml)
 SET VARIABLE sqlassay_9ee69bdf37614704 = (
@@ -206,17 +206,17 @@ SET VARIABLE sqlassay_2fa7e3785ec4da49 = (
   )
   WHERE sqlassay_clear('orders')
 );
-SET VARIABLE sqlassay_2fa7e3785ec4da49_sample = (
-  SELECT getvariable('sqlassay_run') || regexp_replace(CAST(to_json(list(struct_pack(
-    *COLUMNS(lambda name: lower(name) NOT IN ('email'))
-  ))) AS VARCHAR), ',?"sqlassay_spare":null', '', 'g')
-  FROM (SELECT *, NULL AS sqlassay_spare FROM (
-    SELECT DISTINCT sqlassay_row."status" FROM temp.main.sqlassay_orders_d1663ccdc9 AS sqlassay_row
-    WHERE (CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary" NOT IN ('pending', 'shipped', 'delivered'))
-      AND json_extract_string(getvariable('sqlassay_2fa7e3785ec4da49'), 'status') IN ('fail', 'warn')
-    LIMIT 5
-  ))
-);
+SET VARIABLE sqlassay_2fa7e3785ec4da49_sample = getvariable('sqlassay_run') || (FROM query(
+  CASE WHEN json_extract_string(getvariable('sqlassay_2fa7e3785ec4da49'), 'status') IN ('fail', 'warn') THEN $sql$
+    SELECT regexp_replace(CAST(to_json(list(struct_pack(
+      *COLUMNS(lambda name: lower(name) NOT IN ('email'))
+    ))) AS VARCHAR), ',?"sqlassay_spare":null', '', 'g')
+    FROM (SELECT *, NULL AS sqlassay_spare FROM (
+      SELECT DISTINCT sqlassay_row."status" FROM temp.main.sqlassay_orders_d1663ccdc9 AS sqlassay_row
+      WHERE (CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary" NOT IN ('pending', 'shipped', 'delivered'))
+      LIMIT 5
+    ))$sql$
+  ELSE 'SELECT NULL' END));
 
 -- check_orders_no_negative_amounts (check, pipelines/configs/orders.yml)
 SET VARIABLE sqlassay_42e09fbc791ae65e = (
@@ -228,18 +228,18 @@ SELECT * FROM sqlassay_orders_d1663ccdc9 WHERE amount < 0
   )
   WHERE sqlassay_clear('orders')
 );
-SET VARIABLE sqlassay_42e09fbc791ae65e_sample = (
-  SELECT getvariable('sqlassay_run') || regexp_replace(CAST(to_json(list(struct_pack(
-    *COLUMNS(lambda name: lower(name) NOT IN ('email'))
-  ))) AS VARCHAR), ',?"sqlassay_spare":null', '', 'g')
-  FROM (SELECT *, NULL AS sqlassay_spare FROM (
-    SELECT * FROM (
+SET VARIABLE sqlassay_42e09fbc791ae65e_sample = getvariable('sqlassay_run') || (FROM query(
+  CASE WHEN json_extract_string(getvariable('sqlassay_42e09fbc791ae65e'), 'status') IN ('fail', 'warn') THEN $sql$
+    SELECT regexp_replace(CAST(to_json(list(struct_pack(
+      *COLUMNS(lambda name: lower(name) NOT IN ('email'))
+    ))) AS VARCHAR), ',?"sqlassay_spare":null', '', 'g')
+    FROM (SELECT *, NULL AS sqlassay_spare FROM (
+      SELECT * FROM (
 SELECT * FROM sqlassay_orders_d1663ccdc9 WHERE amount < 0
-    ) AS sqlassay_row
-    WHERE json_extract_string(getvariable('sqlassay_42e09fbc791ae65e'), 'status') IN ('fail', 'warn')
-    LIMIT 5
-  ))
-);
+      ) AS sqlassay_row
+      LIMIT 5
+    ))$sql$
+  ELSE 'SELECT NULL' END));
 DROP TABLE IF EXISTS temp.main.sqlassay_orders_d1663ccdc9;
 
 -- The report. The last statement raises if the run failed.

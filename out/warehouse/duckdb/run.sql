@@ -55,14 +55,14 @@ SET VARIABLE sqlassay_cacf7efa36b498b5 = (
     WHERE (sqlassay_row."sku" IS NULL OR sqlassay_row."on_hand" IS NULL)
   )
 );
-SET VARIABLE sqlassay_cacf7efa36b498b5_sample = (
-  SELECT getvariable('sqlassay_run') || CAST(to_json(list(struct_pack(*COLUMNS(*)))) AS VARCHAR) FROM (
-    SELECT * FROM "erp"."stock" AS sqlassay_row
-    WHERE (sqlassay_row."sku" IS NULL OR sqlassay_row."on_hand" IS NULL)
-      AND json_extract_string(getvariable('sqlassay_cacf7efa36b498b5'), 'status') IN ('fail', 'warn')
-    LIMIT 5
-  )
-);
+SET VARIABLE sqlassay_cacf7efa36b498b5_sample = getvariable('sqlassay_run') || (FROM query(
+  CASE WHEN json_extract_string(getvariable('sqlassay_cacf7efa36b498b5'), 'status') IN ('fail', 'warn') THEN $sql$
+    SELECT CAST(to_json(list(struct_pack(*COLUMNS(*)))) AS VARCHAR) FROM (
+      SELECT * FROM "erp"."stock" AS sqlassay_row
+      WHERE (sqlassay_row."sku" IS NULL OR sqlassay_row."on_hand" IS NULL)
+      LIMIT 5
+    )$sql$
+  ELSE 'SELECT NULL' END));
 
 -- check_erp_stock_freshness_counted_at (check, checks/stock.yml)
 -- Stock is counted every night.
@@ -145,15 +145,15 @@ SELECT * FROM sqlassay_stock_current_951b89f98f WHERE on_hand < 0
   )
   WHERE sqlassay_clear('stock_current')
 );
-SET VARIABLE sqlassay_ee3b017c8140b8db_sample = (
-  SELECT getvariable('sqlassay_run') || CAST(to_json(list(struct_pack(*COLUMNS(*)))) AS VARCHAR) FROM (
-    SELECT * FROM (
+SET VARIABLE sqlassay_ee3b017c8140b8db_sample = getvariable('sqlassay_run') || (FROM query(
+  CASE WHEN json_extract_string(getvariable('sqlassay_ee3b017c8140b8db'), 'status') IN ('fail', 'warn') THEN $sql$
+    SELECT CAST(to_json(list(struct_pack(*COLUMNS(*)))) AS VARCHAR) FROM (
+      SELECT * FROM (
 SELECT * FROM sqlassay_stock_current_951b89f98f WHERE on_hand < 0
-    ) AS sqlassay_row
-    WHERE json_extract_string(getvariable('sqlassay_ee3b017c8140b8db'), 'status') IN ('fail', 'warn')
-    LIMIT 5
-  )
-);
+      ) AS sqlassay_row
+      LIMIT 5
+    )$sql$
+  ELSE 'SELECT NULL' END));
 
 -- db.reporting.stock (write, pipelines/stock_current.sql)
 BEGIN;

@@ -158,8 +158,8 @@ BEGIN
       IF status IN ('pass', 'warn') THEN cleared := cleared || (item ->> 'name'); END IF;
     END LOOP;
   END;
-  PERFORM set_config('sqlassay.n' || md5(key), CAST(value || jsonb_build_object(
-    'run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END) AS text), false)
+  PERFORM set_config('sqlassay.n' || left(md5(key), 2), CAST(coalesce(CAST(nullif(current_setting('sqlassay.n' || left(md5(key), 2), true), '') AS jsonb), '{}')
+    || jsonb_build_object(key, value || jsonb_build_object('run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END)) AS text), false)
   FROM jsonb_each(results);
 END
 $do$;
@@ -200,8 +200,8 @@ WHERE
     results := results || jsonb_build_object('stock_current', jsonb_build_object(
       'status', 'error', 'failures', NULL, 'message', SQLERRM));
   END;
-  PERFORM set_config('sqlassay.n' || md5(key), CAST(value || jsonb_build_object(
-    'run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END) AS text), false)
+  PERFORM set_config('sqlassay.n' || left(md5(key), 2), CAST(coalesce(CAST(nullif(current_setting('sqlassay.n' || left(md5(key), 2), true), '') AS jsonb), '{}')
+    || jsonb_build_object(key, value || jsonb_build_object('run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END)) AS text), false)
   FROM jsonb_each(results);
 END
 $do$;
@@ -213,7 +213,7 @@ DECLARE
   results jsonb := '{}';
   cleared text[] := ARRAY(
     SELECT name FROM unnest(ARRAY['stock_current']) AS name
-    WHERE CAST(nullif(current_setting('sqlassay.n' || md5(name), true), '') AS jsonb) ->> 'cleared_in' = run);
+    WHERE CAST(nullif(current_setting('sqlassay.n' || left(md5(name), 2), true), '') AS jsonb) -> name ->> 'cleared_in' = run);
 BEGIN
   DECLARE
     checks jsonb[] := ARRAY[
@@ -324,8 +324,8 @@ WHERE
       IF status IN ('pass', 'warn') THEN cleared := cleared || (item ->> 'name'); END IF;
     END LOOP;
   END;
-  PERFORM set_config('sqlassay.n' || md5(key), CAST(value || jsonb_build_object(
-    'run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END) AS text), false)
+  PERFORM set_config('sqlassay.n' || left(md5(key), 2), CAST(coalesce(CAST(nullif(current_setting('sqlassay.n' || left(md5(key), 2), true), '') AS jsonb), '{}')
+    || jsonb_build_object(key, value || jsonb_build_object('run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END)) AS text), false)
   FROM jsonb_each(results);
 END
 $do$;
@@ -338,7 +338,7 @@ DECLARE
   results jsonb := '{}';
   cleared text[] := ARRAY(
     SELECT name FROM unnest(ARRAY['stock_current', 'check_stock_current_unique_sku', 'check_stock_current_never_negative']) AS name
-    WHERE CAST(nullif(current_setting('sqlassay.n' || md5(name), true), '') AS jsonb) ->> 'cleared_in' = run);
+    WHERE CAST(nullif(current_setting('sqlassay.n' || left(md5(name), 2), true), '') AS jsonb) -> name ->> 'cleared_in' = run);
 BEGIN
   DECLARE
     target regclass;
@@ -495,8 +495,8 @@ BEGIN
       results := results || jsonb_build_object('db.reporting.stock', jsonb_build_object(
         'status', 'error', 'failures', NULL, 'message', SQLERRM));
   END;
-  PERFORM set_config('sqlassay.n' || md5(key), CAST(value || jsonb_build_object(
-    'run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END) AS text), false)
+  PERFORM set_config('sqlassay.n' || left(md5(key), 2), CAST(coalesce(CAST(nullif(current_setting('sqlassay.n' || left(md5(key), 2), true), '') AS jsonb), '{}')
+    || jsonb_build_object(key, value || jsonb_build_object('run', run, 'cleared_in', CASE WHEN key = ANY (cleared) THEN run END)) AS text), false)
   FROM jsonb_each(results);
 END
 $do$;
@@ -522,7 +522,7 @@ BEGIN
     result AS (
       SELECT name, kept ->> 'status' AS status, CAST(kept ->> 'failures' AS bigint) AS failures,
         kept ->> 'message' AS message, kept ->> 'sample' AS sample, kept ->> 'cleared_in' IS NOT NULL AS clear
-      FROM node, CAST(nullif(current_setting('sqlassay.n' || md5(name), true), '') AS jsonb) AS kept
+      FROM (SELECT name, CAST(nullif(current_setting('sqlassay.n' || left(md5(name), 2), true), '') AS jsonb) -> name AS kept FROM node OFFSET 0) AS stored
       WHERE kept ->> 'run' = current_setting('sqlassay.run')
     )
     SELECT
