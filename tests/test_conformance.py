@@ -1,12 +1,14 @@
 """One YAML gives one verdict on every engine, through the runner and through the stock client."""
 
+import json
+import random
 from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
 import sqlassay
-from conformance.cases import CASES, FRESH, MISSING, NOW, column
+from conformance.cases import AWKWARD, CASES, FRESH, MISSING, NOW, column
 from conformance.declaring import declare, disagreements
 from sqlassay.emit.dialect import load_dialect
 
@@ -99,3 +101,29 @@ def test_history_keeps_every_report(anywhere):
         past = sqlassay.test(anywhere.folder, db=anywhere.database.url, details=True).history["check_t_unique_v"]
         assert [run.status for run in past] == ["pass"] * 3
         assert timedelta(0) <= past[-1].at - NOW < timedelta(hours=2)
+
+
+def test_users_text_stays_text(anywhere):
+    """Seeded jumbles of what engines and clients give a meaning to, as values, descriptions and file names."""
+    rng = random.Random(1)
+    pieces = [*AWKWARD, "'", "`", "*/", "#", "&x", "<% x %>", "$sql$", "$do$", "\n.quit\n", "\n\\q\n", "\u2028", "{0}"]
+
+    def jumble():
+        return "".join(rng.choices(pieces, k=4))
+
+    values = [f"{number}{jumble()}" for number in range(20)]
+    anywhere.database.create("t", {"v": "text"}, [(value,) for value in values])
+    for index, value in enumerate(values):
+        checks = [{"rejected_values": {"column": "v", "values": [value], "name": f"c{index}", "description": jumble()}}]
+        name = f"checks/{index:02}{jumble().replace('/', '')}.yml"
+        anywhere.given(
+            {name: json.dumps({"table": "t", "checks": checks}, ensure_ascii=False).replace("\u2028", "\\L").encode()}
+        )
+    found = anywhere.test()
+    assert [(row.failures, [*row.sample[0].values()]) for row in found.nodes.values()] == [(1, [v]) for v in values]
+
+
+def test_no_digit_of_a_sample_is_lost(anywhere):
+    anywhere.database.create("t", {"v": "bigint"}, [(9007199254740993,)])
+    (entry,) = anywhere.checks("range: { column: v, max: 0 }").test()["check_t_range_v"].sample
+    assert [str(value) for value in entry.values()] == ["9007199254740993"]

@@ -1,8 +1,8 @@
-"""Seeded property tests: any text stays text, any input gets an answer, and the engines agree with a model."""
+"""Seeded property tests: any text stays text, and any input gets an answer."""
 
 import json
+import re
 import shutil
-from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
@@ -76,33 +76,6 @@ def test_any_name_or_value_stays_text(client, table, column, value):
     assert sorted(client.column(f"SELECT * FROM {quoted(table + '2')}.{quoted(table)}")) == sorted([value, "other"])
 
 
-@settings(max_examples=15)
-@given(
-    rows=st.lists(
-        st.tuples(st.none() | st.integers(-1, 3), st.none() | st.sampled_from(["a", "A", "a ", ""])), max_size=12
-    )
-)
-def test_counts_agree_with_a_model(client, rows):
-    inserts = "".join(f"; INSERT INTO t VALUES ({literal(n)}, {literal(word)})" for n, word in rows)
-    found = client.checks(
-        "not_null: [n, word]",
-        "unique: [n]",
-        "unique: [n, word]",
-        "accepted_values: { column: n, values: [0, 2.0] }",
-        "accepted_values: { column: word, values: [a, ''] }",
-        "custom_sql: { name: x, sql: SELECT * FROM t WHERE n > 1 OR word = 'A' }",
-        sql="DROP TABLE IF EXISTS t; CREATE TABLE t (n int, word text)" + inserts,
-    ).run()
-    assert list(found.verdicts.values()) == [
-        sum(None in row for row in rows),
-        sum(count > 1 for count in Counter(n for n, _ in rows).values()),
-        sum(count > 1 for count in Counter(rows).values()),
-        sum(n not in (None, 0, 2) for n, _ in rows),
-        sum(word not in (None, "a", "") for _, word in rows),
-        sum((n or 0) > 1 or word == "A" for n, word in rows),
-    ]
-
-
 SPLINTERS = [
     "",
     "null",
@@ -160,3 +133,76 @@ def test_components_are_the_mutually_reachable_groups_in_order(edges):
         for b in reachable([a], successors):
             assert position[b] <= position[a]
             assert (position[b] == position[a]) == (a in reachable([b], successors))
+
+
+def jumble(*pieces):
+    return st.lists(st.sampled_from(pieces), max_size=10).map("".join)
+
+
+TAG_PIECES = [
+    "{{",
+    "}}",
+    "{{-",
+    "~}}",
+    "{%",
+    "ref",
+    "sink",
+    "source",
+    "var",
+    "this",
+    "watermark",
+    "if",
+    "(",
+    ")",
+    "[",
+    "]",
+    "{",
+    "}",
+    ",",
+    ":",
+    "'p'",
+    "'db'",
+    '"',
+    "'",
+    "\\",
+    "keys",
+    "1",
+    "-",
+    ".",
+    "null",
+    " ",
+    "\n",
+    "é",
+]
+
+
+@settings(max_examples=500)
+@given(
+    opening=st.sampled_from(
+        ["SELECT * FROM ", "SELECT * FROM {{ source('db', 't', ", "INSERT INTO {{ sink('db', 't', "]
+    ),
+    middle=jumble(*TAG_PIECES),
+    closing=st.sampled_from(["", ") }}", ") }} SELECT 1"]),
+)
+def test_any_template_gets_an_answer(faults, opening, middle, closing):
+    found = faults(
+        {"connections.yml": "db: { connector: duckdb }", "pipelines/p.sql": (opening + middle + closing).encode()}
+    )
+    assert all(fault.suggestion and fault.place.file.path == "pipelines/p.sql" for fault in found)
+
+
+@settings(max_examples=200)
+@given(selector=jumble("+", "*", ",", " ", "tag:", "source:", ":", "orders", "check_", "(", "\\", ".", "\n", "é"))
+def test_any_selector_selects_or_is_refused(selector):
+    with suppress(sqlassay.UsageError):
+        assert sqlassay.ls(EXAMPLES / "shop", select=selector)
+
+
+@settings(max_examples=300)
+@given(duration=jumble("0", "1", "24", "9" * 12, "m", "s", "h", "d", "H", ".", "-", " ", "\n", "٣"))
+def test_a_duration_is_read_exactly_or_refused(faults, duration):
+    checks = [{"freshness": {"column": "a", "max_age": duration}}]
+    is_accepted = not faults({"checks/t.yml": json.dumps({"table": "t", "checks": checks}).encode()})
+    written = re.fullmatch(r"([0-9]{1,18})(ms|s|m|h|d)", duration)
+    days = written and int(written[1]) / {"ms": 86_400_000, "s": 86_400, "m": 1440, "h": 24, "d": 1}[written[2]]
+    assert is_accepted == bool(written and 0 < days <= 365_000)

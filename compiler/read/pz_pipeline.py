@@ -11,6 +11,7 @@ from ..model import Write
 from ..sql.query import Query, as_identifier, parse_query, tokenize
 from ..sql.text import Edit, SqlText
 from ..sql.watermark import MARKER, without_watermarks
+from .files import MAX_BYTES
 from .pz_connections import Connections
 from .pz_template import Call, read_calls
 from .yaml_tree import Node
@@ -47,9 +48,15 @@ def read_pipeline_sql(name: str, file: SourceFile, scope: TemplateScope, faults:
     for call in sinks:
         with faults.collecting():
             writes.append(scope.connections.sink(call))
+    room = MAX_BYTES - len(file.text)
     for call in others:
         with faults.collecting():
             edits.append(Edit(call.start, call.end, _render(call, name, scope)))
+            room -= len(edits[-1].text) - (call.end - call.start)
+        if room < 0:
+            message = f"with its tags filled in, this file is larger than {MAX_BYTES >> 20} MiB"
+            faults.error(Code.FILE, call.place, message, "Put the repeated text in a table, or split the pipeline.")
+            return PipelineSql()
     with faults.collecting():
         prefix = [_sink_prefix(file, sinks)] if sinks else []
         if len(edits) == len(others):

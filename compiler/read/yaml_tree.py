@@ -16,6 +16,7 @@ from ..resources import YAML_LOADER
 
 MAX_DEPTH = 100
 MAX_VALUES = 1_000_000
+_CHARACTERS_A_VALUE = 32  # a long text counts as many, since aliases repeat it for nothing
 
 _WORDS: dict[str, bool | None] = {
     **dict.fromkeys(["true", "True", "TRUE"], True),
@@ -178,6 +179,7 @@ class _Builder:
 
     def _start(self, event: Any, data: Any, text: str = "") -> Node:
         node = Node(self.file, event.start_mark.line + 1, event.start_mark.column + 1, data, text)
+        node.size += len(text) // _CHARACTERS_A_VALUE
         if getattr(event, "tag", None) not in (None, "tag:yaml.org,2002:str") and not self.file.holds_secrets:
             raise refusal(Code.SHAPE, node.place, "YAML tags are not supported", "Quote text that starts with '!'.")
         return node
