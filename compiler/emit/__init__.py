@@ -35,9 +35,12 @@ class Script:
 
     @property
     def text(self) -> str:
-        """A blank line sets off each statement that opens with a comment."""
-        spaced = (("\n" if s.sql.startswith("--") else "") + s.sql + self.terminator + "\n" for s in self.statements)
-        return f"{self.header}\n{''.join(spaced)}"
+        return f"{self.header}\n{_script_text(self.statements, self.terminator)}"
+
+
+def _script_text(statements: Iterable[Statement], terminator: str) -> str:
+    """A blank line sets off each statement that opens with a comment."""
+    return "".join(("\n" if s.sql.startswith("--") else "") + s.sql + terminator + "\n" for s in statements)
 
 
 class Emitter:
@@ -82,6 +85,9 @@ class Emitter:
                 *self._render("report", plan),
             ]
         dialect = self._dialect
+        if dialect.one_batch:
+            text = _script_text(statements, dialect.terminator).strip().removesuffix(dialect.terminator)
+            statements = [Statement(text, tuple(node.name for node in plan.nodes), "report")]
         script = Script(plan, header(plan, dialect), tuple(statements), tuple(folders(plan)), dialect.terminator)
         if (limit := dialect.max_script_bytes) and (size := len(script.text.encode())) > limit:
             message = f"the script has {size:,} bytes, and {dialect.name} takes at most {limit:,}"

@@ -1,7 +1,8 @@
 """What a plan asks of its dialect, and the faults where the dialect's `cannot` lists it.
 
 The names are `history`, `timezone` (one other than UTC), `build`, `skip`, `write`, each write strategy,
-`rehearsal` (a write in `test.sql`), `post_run` (a check on a written table) and each check type.
+`rehearsal` (a write in `test.sql`), `post_run` (a check on a written table), each check type, and
+`local_clock` (translated SQL that asks for the current time, in a zone other than UTC).
 """
 
 from collections.abc import Iterator
@@ -15,8 +16,8 @@ _REMEDY = "Leave it out with --exclude, or compile for another dialect."
 
 
 def refusals(plan: Plan, dialect: Dialect) -> Iterator[Fault]:
-    for node in plan.nodes if dialect.cannot else ():
-        if reason := next(filter(None, map(dialect.cannot.get, _asked(node, plan))), None):
+    for node in plan.nodes if dialect.cannot or dialect.zones else ():
+        if reason := next(filter(None, _reasons(node, plan, dialect)), None):
             yield Fault(
                 Code.UNSUPPORTED, f"a {dialect.name} script cannot run '{node.name}': {reason}", _REMEDY, node.place
             )
@@ -25,6 +26,23 @@ def refusals(plan: Plan, dialect: Dialect) -> Iterator[Fault]:
         yield Fault(Code.UNSUPPORTED, message, "Remove 'history'.", plan.history.place)
     if not dialect.files:
         yield from _file_refusals(plan, f"a {dialect.name} script cannot use local files")
+
+
+def _reasons(node: Node, plan: Plan, dialect: Dialect) -> Iterator[str | None]:
+    yield from map(dialect.cannot.get, _asked(node, plan))
+    if plan.timezone != "UTC" and "local_clock" in dialect.cannot:
+        queries = [*(query for query, _ in node.queries()), *(d.query for d in node.staged if d.storage == "inline")]
+        if any(query and query.dialect != dialect.sqlglot and query.reads_clock for query in queries):
+            yield dialect.cannot["local_clock"]
+    if dialect.zones and (zone := _zone(node, plan)) and zone not in dialect.zone_names:
+        yield f"the engine has no name for the time zone {zone}"
+
+
+def _zone(node: Node, plan: Plan) -> str | None:
+    if isinstance(node, CheckNode):
+        return plan.timezone if reads_times(node.check.rule) and not node.check.disabled else None
+    skip = node.dataset.skip
+    return skip.timezone if isinstance(node, BuildNode) and skip and (skip.before or skip.after) else None
 
 
 def _asked(node: Node, plan: Plan) -> Iterator[str]:

@@ -77,6 +77,12 @@ class Dialect:
     hidden_columns: list[str] = field(default_factory=list)
     drops_comment_lines: bool = False  # its client drops a line that starts with `--`, even inside quotes
     strings: Strings = Strings()
+    # `strings.fragile` for SQL that is written as a text, where line breaks are kept.
+    fragile_in_queries: str | None = None
+    one_batch: bool = False  # its variables end with a batch, so a driver must send the script as one statement
+    flat_ctes: bool = False  # WITH stands only at the head of a statement: see sql/nesting.py
+    # Where it has its own names for time zones: each, with the IANA names that it stands for.
+    zones: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def folders(self) -> list[str]:
@@ -86,6 +92,10 @@ class Dialect:
     @cached_property
     def _escapes(self) -> dict[int, str]:
         return str.maketrans(dict(self.name_escapes))
+
+    @cached_property
+    def zone_names(self) -> dict[str, str]:
+        return {zone: own for own, zones in self.zones.items() for zone in zones.split()}
 
     def fold(self, name: Name) -> str:
         """The name as the engine's catalog holds it."""

@@ -4,6 +4,7 @@ import hashlib
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from functools import cache
@@ -14,6 +15,7 @@ from ..model import Dataset, File
 from ..names import Name, Table
 from ..plan.nodes import CheckNode, Node, Staging
 from ..sql.comment_lines import refuse_false_comment_lines
+from ..sql.nesting import hides_bad_names, lift, renamed_ctes
 from ..sql.query import Query
 from ..sql.text import Edit, apply_edits
 from ..sql.translate import translate
@@ -73,10 +75,15 @@ class Fragments:
 
     def for_templates(self) -> dict[str, Any]:
         dialect, literal = self._dialect, cache(self._dialect.strings.literal)
+        in_query = replace(dialect.strings, fragile=dialect.fragile_in_queries or dialect.strings.fragile).literal
         return {
             "name": dialect.quote,
             "literal": literal,
             "literals": lambda texts: ", ".join(map(literal, texts)),
+            "query_literal": lambda sql: in_query(restore_user_newlines(sql)).replace("\n", _USER_NEWLINE),
+            "lift": lambda sql: lift(sql, dialect.sqlglot, _USER_NEWLINE),
+            "hides_bad_names": hides_bad_names,
+            "zone_name": lambda zone: dialect.zone_names.get(zone, zone),
             "catalog_name": lambda name: literal(dialect.fold(name)),
             "comment": comment,
             "anchor": anchor,
@@ -162,8 +169,12 @@ class Fragments:
         `stand_in` is a relation to read in place of the checked dataset's.
         """
         query = self.translated(query)
-        edits = []
-        for reference in query.references:
+        edits: list[Edit] = []
+        if self._dialect.flat_ctes:
+            identity = f"{query.text} {checked and checked.name} {stand_in}"
+            edits += renamed_ctes(query, lambda name, number: _scratch_name(name, f"{identity} {number}"))
+        ctes = {edit.start for edit in edits}  # one that reads itself may look like a table
+        for reference in (reference for reference in query.references if reference.start not in ctes):
             resolve = self._resolve if stand_in else self._staging.resolve
             dataset = resolve(reference.table, checked)
             if dataset:

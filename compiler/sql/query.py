@@ -58,6 +58,11 @@ class Query:
         return any(node is not self.tree for node in self.tree.find_all(exp.Query))
 
     @property
+    def reads_clock(self) -> bool:
+        calls = {call.name.lower() for call in self.tree.find_all(exp.Anonymous)}
+        return "now" in calls or bool(self.tree.find(exp.CurrentDate, exp.CurrentTime, exp.CurrentTimestamp))
+
+    @property
     def place(self) -> Place:
         return self.origin.place(len(self.text) - len(self.text.lstrip()))
 

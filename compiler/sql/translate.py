@@ -6,10 +6,11 @@ from functools import cache
 from itertools import pairwise
 
 from sqlglot import exp, parse_one
-from sqlglot.errors import ErrorLevel, SqlglotError
+from sqlglot.errors import ErrorLevel, SqlglotError, UnsupportedError
 from sqlglot.tokenizer_core import TokenType
 
 from ..faults import Code, ProjectError, refusal
+from . import transact
 from .idioms import Idiom, recognise
 from .query import SQLGLOT_SLIPS, Query, parse_condition, parse_query, sql_dialect, tokenize
 from .rewrites import adapt
@@ -46,6 +47,8 @@ class _Translation:
             # Children first, so that no result is rewritten again.
             for node in () if self._are_kin else reversed(list(tree.walk())):
                 self._rewrite(node)
+            if "transact_sql" in self._target_words.traits:
+                transact.adapt_tree(tree)
             text = self._generate(tree.this if self._query.is_condition else tree)
         except _FAILURES as error:
             reason = str(error).partition("\n")[0] if isinstance(error, SqlglotError) else "it is not supported"
@@ -72,8 +75,13 @@ class _Translation:
         idiom = recognise(node, self._query, self._source_words.traits)
         if idiom and idiom.name in self._target_words.idioms:
             node.replace(self._express(idiom, node))
-        else:
-            adapt(node, self._source_words.traits, self._target_words)
+            return
+        adapt(node, self._source_words.traits, self._target_words)
+        if "transact_sql" in self._target_words.traits:
+            try:
+                transact.adapt_node(node, self._source_words.traits)
+            except UnsupportedError as error:
+                raise self._refuse(node, str(error)) from None
 
     def _express(self, idiom: Idiom, node: exp.Expr) -> exp.Expr:
         """Fill in the target's template. `_name` stands for a part, and `<...>` is left out with its part."""
