@@ -24,7 +24,7 @@ def run(
 ) -> Report:
     """Build, check and write.
 
-    `db` is a DuckDB file, a URL or a Spark session; the default is SQLASSAY_DB, else DuckDB in memory.
+    `db` is a DuckDB or SQLite file, a URL or a Spark session; the default is SQLASSAY_DB, else DuckDB in memory.
     `details` adds each node's SQL and its past runs to the report.
     `reports` are files to write the report to, each in the format of its ending: .html, .xml, .json or .txt.
     """

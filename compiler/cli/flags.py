@@ -60,5 +60,5 @@ _SHARED: dict[str, dict[str, Any]] = {
     "--gate": {"action": "store_true", "help": "make every pipeline's checks block its writes"},
     "--fail-on-warning": {"action": "store_true", "help": "fail the run if a node warns; its writes still land"},
     "--dialect": {"action": "append", "default": [], "help": "a dialect to emit, in place of 'targets'; repeatable"},
-    "--db": {"help": "a DuckDB file or a database's URL (default: $SQLASSAY_DB, else DuckDB in memory)"},
+    "--db": {"help": "a DuckDB or SQLite file, or a database's URL (default: $SQLASSAY_DB, else DuckDB in memory)"},
 }

@@ -66,6 +66,7 @@ class Dialect:
     # Where the cost of a step grows faster than its checks: about how many of one table it takes.
     checks_per_step: int | None = None
     max_script_bytes: int | None = None  # where the engine takes a script as one query, of a limited size
+    signature: str | None = None  # how its files start, whatever their ending
     terminator: str = ";"
     name_quotes: str = '""'
     name_escapes: Mapping[str, str] = field(default_factory=lambda: {'"': '""'})
@@ -73,6 +74,11 @@ class Dialect:
     tables_ignore_case: bool = False
     max_name_bytes: int | None = None  # where the engine cuts a name short
     default_schema: str | None = None
+    has_schemas: bool = True  # if not, `a.b` means the table whose name is that, dot included
+    # Whether it takes a double-quoted name that it cannot find for a string, and an unbound parameter for NULL.
+    forgives_unknown_names: bool = False
+    # Words, in lower case, that end a statement for the client when one has a line to itself.
+    ending_lines: list[str] = field(default_factory=list)
     # Names that resolve although no such column is listed, which would let a check on a missing column pass.
     hidden_columns: list[str] = field(default_factory=list)
     drops_comment_lines: bool = False  # its client drops a line that starts with `--`, even inside quotes
@@ -101,14 +107,20 @@ class Dialect:
         """The name as the engine's catalog holds it."""
         return name.text.translate(_FOLDS[self.folds_to]) if self.folds_to and not name.exact else name.text
 
+    def parts_of(self, table: Table) -> tuple[Name, ...]:
+        if self.has_schemas or not table.schema:
+            return table.parts
+        is_default = table.parts[0].text.lower() == self.default_schema
+        return (Name(Table(table.parts[is_default:]).plain, exact=True),)
+
     def quote(self, name: Name | Table) -> str:
         if isinstance(name, Table):
-            return ".".join(map(self.quote, name.parts))
+            return ".".join(map(self.quote, self.parts_of(name)))
         return self.name_quotes[0] + self.fold(name).translate(self._escapes) + self.name_quotes[1]
 
     def table_key(self, table: Table) -> tuple[str, ...]:
         """Equal for two names of one table."""
-        parts = [part.text.lower() if self.tables_ignore_case else self.fold(part) for part in table.parts]
+        parts = [part.text.lower() if self.tables_ignore_case else self.fold(part) for part in self.parts_of(table)]
         key = tuple(part.encode()[: self.max_name_bytes].decode(errors="ignore") for part in parts)
         return key[1:] if len(key) == 2 and key[0] == self.default_schema else key
 

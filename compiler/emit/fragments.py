@@ -15,12 +15,15 @@ from ..model import Dataset, File
 from ..names import Name, Table
 from ..plan.nodes import CheckNode, Node, Staging
 from ..sql.comment_lines import refuse_false_comment_lines
+from ..sql.mentions import evident_columns
 from ..sql.nesting import hides_bad_names, lift, renamed_ctes
 from ..sql.query import Query
 from ..sql.text import Edit, apply_edits
 from ..sql.translate import translate
 from .dialect import Dialect
+from .respelling import flattened, respelled
 from .steps import arrange, is_loaded
+from .zones import utc_offsets
 
 # Stands for a line break of the user's while templates indent, so that none is indented inside a string.
 _USER_NEWLINE = "\0"
@@ -99,6 +102,8 @@ class Fragments:
             "sibling": lambda table, name: Table((*table.parts[:-2], Name(name))),
             "timezone": self._timezone,
             "epoch": self._epoch,
+            "utc_offsets": utc_offsets,
+            "evident_columns": lambda query: evident_columns(self.translated(query)),
             "staged_as": self._staging.resolve,
             "inlined": self._inlined,
             "own_filter": self._own_filter,
@@ -132,7 +137,7 @@ class Fragments:
             translated = translate(query, self._dialect.sqlglot)
             if self._dialect.drops_comment_lines:
                 refuse_false_comment_lines(translated)
-            self._translated[query] = translated
+            self._translated[query] = respelled(translated, self._dialect)
         return self._translated[query]
 
     def _epoch(self, time: str) -> str:
@@ -186,5 +191,7 @@ class Fragments:
                 needs_alias = reference.needs_alias or (relation.startswith("(") and not reference.has_alias)
                 aliased = f"{relation} AS {own_name}" if needs_alias else relation
                 edits.append(Edit(reference.start, reference.end, own_name if reference.in_column else aliased))
+            elif self._dialect.parts_of(reference.table)[-1].text != reference.table.parts[-1].text:
+                edits.append(Edit(reference.start, reference.end, flattened(reference, query, self._dialect)))
         text = apply_edits(query.text, edits).strip()
         return (text if query.is_condition else "\n" + text).replace("\n", _USER_NEWLINE)

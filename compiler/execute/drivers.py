@@ -2,8 +2,12 @@
 
 import os
 import re
+import subprocess
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
 
 from ..emit.dialect import Dialect, load_dialect
 from ..faults import UsageError
@@ -29,13 +33,24 @@ def dialect_of(database: object) -> str:
     elif re.search(r"(?i)(^|[\s;])(password|pwd|host|dbname)\s*=|:.*@", database):
         found = []  # a connection string must not become a file's name
     else:
-        return next((d.name for d in _dialects() if database.lower().endswith(tuple(d.suffixes))), _EMBEDDED)
+        found = [dialect for dialect in _dialects() if database.lower().endswith(tuple(dialect.suffixes))]
+        return found[0].name if found else _signed_by(database)
     if found:
         return found[0].name
     schemes = ", ".join(f"{dialect.schemes[0]}://" for dialect in _dialects() if dialect.schemes)
     raise UsageError(
-        f"the database must be a DuckDB file or a URL ({schemes}). For another, compile and use its client."
+        f"the database must be a DuckDB or SQLite file, or a URL ({schemes}). For another, compile and use its client."
     )
+
+
+def _signed_by(path: str) -> str:
+    start = b""
+    with suppress(OSError, RuntimeError, ValueError):
+        if (file := Path(path).expanduser()).is_file():
+            # In a process of its own: closing a file would release the locks that the caller's connections hold.
+            program = "import sys; sys.stdout.buffer.write(open(sys.argv[1], 'rb').read(32))"
+            start = subprocess.run([sys.executable, "-IS", "-c", program, file], capture_output=True).stdout
+    return next((d.name for d in _dialects() if d.signature and start.startswith(d.signature.encode())), _EMBEDDED)
 
 
 def _dialects() -> Iterator[Dialect]:

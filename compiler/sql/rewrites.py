@@ -17,6 +17,15 @@ def adapt(node: exp.Expr, source: Set[str], target: Vocabulary) -> None:
             # Unquoted, a column named `user` would turn into the session's user.
             node.set("this", node.name.lower())
             node.set("quoted", True)
+        case exp.Like() if "like_ignores_case" in lost:
+            folding = exp.ILike(**node.args)
+            adapt(node.replace(folding), source, target)
+        case exp.Select() if (
+            "having_needs_aggregate" in gained and node.args.get("having") and not node.args.get("group")
+        ):
+            _aggregate_first_item(node)
+        case exp.Values() if "values_have_numbered_columns" in gained and node.alias_column_names:
+            _name_values(node)
         case exp.Like() | exp.ILike() if "backslash_escapes_like" in lost | gained:
             _state_escape(node, "\\" if "backslash_escapes_like" in source else "")
         case exp.RegexpLike() | exp.RegexpReplace() | exp.RegexpExtract() | exp.RegexpSplit():
@@ -50,6 +59,18 @@ def _respell_regex(call: exp.Expr, lost: Set[str], gained: Set[str]) -> None:
 
 def _backreference(found: re.Match[str]) -> str:
     return f"\\{found[1]}" if found[1] else found[2].replace("\\", "\\\\")
+
+
+def _aggregate_first_item(select: exp.Select) -> None:
+    if not any(item.find(exp.AggFunc) for item in select.selects):
+        value = select.selects[0].unalias()
+        value.replace(exp.case().when(exp.Count(this=exp.Star()) >= 0, value))
+
+
+def _name_values(values: exp.Values) -> None:
+    alias = values.args["alias"].pop()
+    items = (exp.column(f"column{number}").as_(name) for number, name in enumerate(alias.columns, 1))
+    values.replace(exp.select(*items).from_(values.copy()).subquery(alias.this))
 
 
 def _list_groups(select: exp.Select, group: exp.Group) -> None:

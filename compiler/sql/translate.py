@@ -12,6 +12,7 @@ from sqlglot.tokenizer_core import TokenType
 from ..faults import Code, ProjectError, refusal
 from . import transact
 from .idioms import Idiom, recognise
+from .operations import compared_times, kind_of, recognise_operation, with_kind
 from .query import SQLGLOT_SLIPS, Query, parse_condition, parse_query, sql_dialect, tokenize
 from .rewrites import adapt
 from .text import SqlText
@@ -72,9 +73,11 @@ class _Translation:
         return tree.sql(sql_dialect(self._target), unsupported_level=ErrorLevel.RAISE, pretty=True, comments=False)
 
     def _rewrite(self, node: exp.Expr) -> None:
+        if "few_types" in self._target_words.traits and self._rewrite_by_type(node):
+            return
         idiom = recognise(node, self._query, self._source_words.traits)
         if idiom and idiom.name in self._target_words.idioms:
-            node.replace(self._express(idiom, node))
+            node.replace(with_kind(self._express(idiom, node), kind_of(node)))
             return
         adapt(node, self._source_words.traits, self._target_words)
         if "transact_sql" in self._target_words.traits:
@@ -83,9 +86,18 @@ class _Translation:
             except UnsupportedError as error:
                 raise self._refuse(node, str(error)) from None
 
+    def _rewrite_by_type(self, node: exp.Expr) -> bool:
+        for operand in compared_times(node):
+            name = "compared_time" if kind_of(operand) in ("date", "timestamp") else "compared_with_a_time"
+            operand.replace(self._express(Idiom(name, {"this": operand}), operand))
+        idiom = recognise_operation(node, self._source_words.traits)
+        if idiom:
+            node.replace(with_kind(self._express(idiom, node), kind_of(node)))
+        return idiom is not None
+
     def _express(self, idiom: Idiom, node: exp.Expr) -> exp.Expr:
         """Fill in the target's template. `_name` stands for a part, and `<...>` is left out with its part."""
-        text = self._target_words.idioms[idiom.name] or ""
+        text = self._target_words.idioms.get(idiom.name) or ""
         text = re.sub(r"<([^<>]*\b_(\w+))>", lambda optional: optional[1] * (optional[2] in idiom.parts), text)
         if "to" in idiom.parts:
             text = text.replace("_to", self._generate(idiom.parts["to"]))

@@ -1,0 +1,27 @@
+"""A time zone's rules as data, for an engine that has none."""
+
+from bisect import bisect_left
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from itertools import pairwise
+from zoneinfo import ZoneInfo
+
+_FIRST, _LAST = (int(datetime(year, 1, 1, tzinfo=UTC).timestamp()) for year in (1840, 2100))
+_DAWN = -(10**11)  # before the year 0
+_STEP = 3 * 86_400  # no zone has changed its offset twice within this
+
+
+@cache
+def utc_offsets(name: str) -> list[tuple[int, int]]:
+    """Each moment, in seconds since 1970, from which the zone has a new offset, with that offset in seconds."""
+    zone, epoch = ZoneInfo(name), datetime.fromtimestamp(0, UTC)
+
+    def offset(moment: int) -> int:
+        return int(((epoch + timedelta(seconds=moment)).astimezone(zone).utcoffset() or timedelta()).total_seconds())
+
+    probes = [(moment, offset(moment)) for moment in range(_FIRST, _LAST, _STEP)]
+    changes = [(_DAWN, probes[0][1])]
+    for (start, old), (end, new) in pairwise(probes):
+        if old != new:
+            changes.append((start + bisect_left(range(start, end), True, key=lambda at: offset(at) == new), new))
+    return changes

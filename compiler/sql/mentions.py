@@ -1,0 +1,30 @@
+"""Columns that user SQL shows to exist, for an engine that cannot render a row without their names."""
+
+from sqlglot import exp
+
+from ..names import Name
+from .query import Query
+
+
+def evident_columns(query: Query) -> list[Name]:
+    """Those that a query surely returns, or that a condition surely finds in its row."""
+    if query.is_condition:
+        return _names(_own_columns(query.tree))
+    select = query.tree.unnest()
+    while isinstance(select, exp.SetOperation):
+        select = select.this.unnest()
+    if not isinstance(select, exp.Select):
+        return []
+    found = [item for item in select.selects if isinstance(item, exp.Alias | exp.Column) and not item.is_star]
+    starred = {item.text("table").lower() for item in select.selects if item.is_star}
+    is_whole_row = bool(starred) and not select.args.get("joins")
+    return _names(found + [c for c in _own_columns(select) if is_whole_row or c.text("table").lower() in starred])
+
+
+def _own_columns(root: exp.Expr) -> list[exp.Expr]:
+    parts = root.walk(bfs=False, prune=lambda node: node is not root and isinstance(node, exp.Query))
+    return [part for part in parts if isinstance(part, exp.Column) and not part.is_star]
+
+
+def _names(items: list[exp.Expr]) -> list[Name]:
+    return [Name(item.output_name, exact=True) for item in items if item.output_name]
