@@ -1,0 +1,164 @@
+"""Table files that we write for people to keep: tidy YAML whose values read back as what they were."""
+
+import os
+import re
+import sys
+import textwrap
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from .faults import Faults, UsageError
+from .read.files import ProjectFiles
+from .read.settings import Settings, read_settings
+from .render.terminal import printable
+
+WIDTH = 110
+
+Scalar = str | bool | int | Decimal
+Value = Scalar | Sequence[Scalar]
+
+# Text that starts with a letter is no number, date or time in any version of YAML.
+_PLAIN_IN_BRACKETS = re.compile(r"[^\W\d][\w ./-]*(?<! )|[0-9]+(ms|[smhd])|[0-9.]+%")
+_PLAIN_ON_ITS_LINE = re.compile(r"(?:[^\W\d]|\()(?:(?!: | #).)*(?<![ :])")
+_WORDS = {"true", "false", "null", "yes", "no", "on", "off", "y", "n"}
+_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
+
+
+@dataclass(frozen=True)
+class DraftCheck:
+    kind: str
+    options: Mapping[str, Value]
+    comment: str = ""
+
+
+@dataclass(frozen=True)
+class Draft:
+    subject: Mapping[str, Value]  # `table` or `file`, and `tags`
+    checks: Sequence[DraftCheck]
+    header: Sequence[str] = ()
+    footer: Sequence[str] = ()
+
+    def render(self) -> tuple[str, list[int]]:
+        """The file's text, and the line on which each check starts."""
+        lines = [*_comments(self.header, ""), *mapping_lines(self.subject), "checks:"]
+        starts: list[int] = []
+        for check in self.checks:
+            if check.comment:
+                lines += [""] * bool(starts) + list(_comments([check.comment], "  "))
+            starts.append(len(lines) + 1)
+            lines += _check_lines(check)
+        if self.footer:
+            lines += ["", *_comments(self.footer, "")]
+        return "\n".join(lines) + "\n", starts
+
+
+def _comments(paragraphs: Iterable[str], indent: str) -> Iterator[str]:
+    for paragraph in paragraphs:
+        words = printable(" ".join(paragraph.split()))
+        for line in textwrap.wrap(words, WIDTH - len(indent) - 2, break_long_words=False, break_on_hyphens=False):
+            yield f"{indent}# {line}"
+
+
+def _check_lines(check: DraftCheck) -> list[str]:
+    if list(check.options) == ["columns"]:
+        return _entry(f"  - {check.kind}: ", check.options["columns"], "      ")
+    line = f"  - {check.kind}: {{ {', '.join(f'{key}: {_inline(value)}' for key, value in check.options.items())} }}"
+    if len(line) <= WIDTH and "sql" not in check.options:
+        return [line]
+    return [f"  - {check.kind}:", *mapping_lines(check.options, "      ")]
+
+
+def mapping_lines(mapping: Mapping[str, Value], indent: str = "") -> list[str]:
+    return [line for key, value in mapping.items() for line in _entry(f"{indent}{key}: ", value, indent + "  ")]
+
+
+def _entry(head: str, value: Value, indent: str) -> list[str]:
+    if isinstance(value, str):
+        parts = value.split("\n")
+        if len(parts) > 1 and value == value.strip() and value.replace("\t", "").replace("\n", "").isprintable():
+            return [head + "|-", *(indent + part if part else "" for part in parts)]
+        return [head + _text(value, _PLAIN_ON_ITS_LINE)]
+    if not isinstance(value, Sequence) or len(head + _inline(value)) <= WIDTH:
+        return [head + _inline(value)]
+    lines = [head + "["]
+    for item in map(_inline, value):
+        if len(lines) == 1 or len(lines[-1]) + len(item) + 2 > WIDTH:
+            lines.append(indent[:-1])
+        lines[-1] += f" {item},"
+    return [*lines, indent[:-2] + "]"]
+
+
+def _inline(value: Value) -> str:
+    if isinstance(value, str):
+        return _text(value, _PLAIN_IN_BRACKETS)
+    if isinstance(value, Sequence):
+        return f"[{', '.join(map(_inline, value))}]"
+    return f"{value:f}" if isinstance(value, Decimal) else str(value).lower()
+
+
+def _text(text: str, plain: re.Pattern[str]) -> str:
+    if text.isprintable():
+        if plain.fullmatch(text) and text.lower() not in _WORDS:
+            return text
+        if "'" not in text or '"' in text or "\\" in text:
+            return "'" + text.replace("'", "''") + "'"
+    unlimited: Any = float("inf")
+    return yaml.dump(text, default_style='"', allow_unicode=True, width=unlimited).rstrip("\n")
+
+
+class Claims:
+    """Hands out each name once, whatever its letter case: a taken one gets `_2`, `_3` and so on."""
+
+    def __init__(self) -> None:
+        self._uses: dict[str, int] = {}
+
+    def claim(self, wanted: str) -> str:
+        name, key = wanted, wanted.casefold()
+        while name.casefold() in self._uses:
+            self._uses[key] += 1
+            name = f"{wanted}_{self._uses[key]}"
+        self._uses[name.casefold()] = 1
+        return name
+
+
+def draft_paths(names: Iterable[str]) -> list[str]:
+    """A file under checks/ for each name, which any file system can hold."""
+    claims = Claims()
+    return [f"checks/{claims.claim(_stem(name))}.yml" for name in names]
+
+
+def _stem(name: str) -> str:
+    safe, encoding = re.sub(r"[^\w.-]+", "_", unicodedata.normalize("NFC", name)), sys.getfilesystemencoding()
+    stem = safe.encode(encoding, "ignore")[:200].decode(encoding, "ignore").strip(".")
+    return "_" + stem if not stem or _DEVICE.match(stem) else stem
+
+
+def check_name(text: str) -> str:
+    """The nearest that a check's `name` allows."""
+    name = re.sub(r"[^a-z0-9_]+", "_", text.lower()).strip("_")
+    return name if name[:1].isalpha() else f"test_{name}".rstrip("_")
+
+
+def settings_of(folder: Path) -> Settings | None:
+    """Those of the project that receives the drafts, if it has any."""
+    if not folder.is_dir():
+        return None
+    faults = Faults()
+    files = ProjectFiles(folder, faults)
+    settings = read_settings(files, faults)
+    faults.raise_errors()
+    return settings if files.config("sqlassay") or files.config("project") else None
+
+
+def refuse_to_replace(names: Iterable[str], folder: Path) -> None:
+    if taken := [name for name in names if os.path.lexists(folder / name)]:
+        others = f", and {len(taken) - 1} more of its files do" if len(taken) > 1 else ""
+        raise UsageError(
+            f"{folder / taken[0]} exists already{others}. Use --force to replace, or choose another --out."
+        )
