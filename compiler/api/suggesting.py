@@ -1,0 +1,67 @@
+"""`suggest`."""
+
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..drafts import draft_paths, refuse_to_replace, settings_of
+from ..emit.dialect import load_dialect
+from ..execute import Access, open_session
+from ..execute.drivers import database_of, dialect_of
+from ..execute.session import StatementError
+from ..faults import UsageError
+from ..output import write_files
+from ..profile.catalog import Catalog, profile_macros
+from ..profile.drafting import draft
+from ..profile.measuring import measure
+from ..profile.subjects import find_subjects
+from .compilation import StrPath
+
+
+@dataclass(frozen=True)
+class Suggested:
+    files: Mapping[str, str]  # by path under the output folder, such as `checks/orders.yml`
+    written: tuple[Path, ...]
+    checks: int
+    skipped: Mapping[str, str]  # the tables of a schema that could not be read, and why
+
+
+def suggest(
+    tables: StrPath | Sequence[StrPath] = (),
+    *,
+    db: object = None,
+    out: StrPath = ".",
+    values: bool = True,
+    force: bool = False,
+    dry_run: bool = False,
+) -> Suggested:
+    """Draft a table file under `out`/checks for each table, data file or `schema.*`; by default, the current schema."""
+    wanted = [os.fspath(table) for table in ([tables] if isinstance(tables, str | os.PathLike) else tables)]
+    database, folder = database_of(db), Path(out)
+    dialect, settings = load_dialect(dialect_of(database)), settings_of(folder)
+    macros = profile_macros(dialect)
+    lists_values = values and (not settings or settings.check_samples)
+    files, skipped, checks = {}, {}, 0
+    with closing(open_session(database, Access(Path.cwd()))) as session:
+        catalog = Catalog(session, dialect, macros)
+        subjects = find_subjects(wanted, catalog, dialect, folder, session.in_memory)
+        paths = draft_paths(subject.label for subject in subjects)
+        refuse_to_replace(() if force or dry_run else paths, folder)
+        for path, subject in zip(paths, subjects, strict=True):
+            try:
+                profile = measure(catalog, catalog.shape(subject.rows), lists_values)
+            except StatementError as error:
+                if subject.is_named:
+                    raise UsageError(f"cannot read {subject.label}: {error}") from None
+                skipped[subject.label] = str(error)
+                continue
+            drafted = draft(profile, subject.entry, settings.dialect if settings else "duckdb")
+            files[path], checks = drafted.render()[0], checks + len(drafted.checks)
+    if not files:
+        raise UsageError("cannot read any of the tables. {}: {}".format(*next(iter(skipped.items()))))
+    if not dry_run:
+        refuse_to_replace(() if force else files, folder)  # one may have appeared meanwhile
+        write_files(files, folder)
+    return Suggested(files, tuple(folder / name for name in files if not dry_run), checks, skipped)

@@ -1,0 +1,98 @@
+"""Ask a database which tables it has, and what they declare."""
+
+import re
+from contextlib import suppress
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from ..emit.dialect import Dialect
+from ..emit.fragments import Fragments
+from ..emit.templates import Macros
+from ..execute.session import Session, StatementError
+from ..faults import UnreachableError, UsageError
+from ..model import File
+from ..names import Name, Table
+from ..plan.nodes import Staging
+from ..resources import DIALECTS
+from .facts import Column, ForeignKey, Kind, Shape
+
+_KINDS: dict[Kind, str] = {
+    "integer": r"u?(tiny|small|medium|big|huge)?int(eger)?",
+    "number": r"decimal|numeric|real|float|double( precision)?",
+    "text": r"(var)?char|(tiny|medium|long)?text|enum",
+    "time": r"timestamp(_\w+| with(out)? time zone)?|datetime",
+    "date": "date",
+    "uuid": "uuid",
+}
+
+
+def profile_macros(dialect: Dialect) -> Macros:
+    if not (DIALECTS / dialect.name / "profile.sql.jinja").is_file():
+        able = ", ".join(sorted(p.parent.name for p in DIALECTS.glob("*/profile.sql.jinja") if p.parent.name != "base"))
+        raise UsageError(f"'suggest' cannot profile {dialect.name}, only {able}. Export some rows, and name that file.")
+    names = Fragments(dialect, Staging({}), "UTC").for_templates()
+    return Macros(dialect, names, ("values", "checks", "profile"))
+
+
+class Catalog:
+    def __init__(self, session: Session, dialect: Dialect, macros: Macros) -> None:
+        self._session, self._dialect, self.q = session, dialect, macros
+        # This also loads the profile's macros, which replace some of the others.
+        self._begin = macros.begin_reading()
+
+    def ask(self, sql: str) -> list[tuple[Any, ...]]:
+        if not self._begin:
+            return self._session.execute(sql, fetch=True)
+        self._session.execute(self._begin, fetch=False)
+        try:
+            return self._session.execute(sql, fetch=True)
+        finally:
+            with suppress(StatementError, UnreachableError):  # the query's own error says more
+                self._session.execute("ROLLBACK", fetch=False)
+
+    def tables(self, schema: Table | None) -> list[Table]:
+        try:
+            names = sorted(name for (name,) in self.ask(self.q.tables(schema)))
+        except StatementError as error:
+            raise UsageError(f"cannot list the tables of {schema or 'the current schema'}: {error}") from None
+        return [Table((*(schema.parts if schema else ()), self._name(name, "."))) for name in names]
+
+    def shape(self, rows: Table | File) -> Shape:
+        if not _can_be_written(str(rows)):
+            raise StatementError("", "its name holds a control character")
+        listed = self.ask(self.q.columns_of(rows))
+        usable = (column for column in listed if _can_be_written(column[0]))
+        columns = tuple(Column(self._name(name), _kind(type_), bool(required)) for name, type_, required in usable)
+        if not columns:
+            raise StatementError("", "it has no column that a check can name")
+        if isinstance(rows, File):
+            return Shape(rows, columns)
+        spelling = {column.name.text.lower(): column.name for column in columns}
+        own = {**spelling, **{column.name.text: column.name for column in columns}}
+        keys, foreign_keys = [], []
+        for _, group in groupby(self.ask(self.q.keys_of(rows)), itemgetter(0)):
+            parts = list(group)
+            if not all(_can_be_written(name) for part in parts for name in (part[1], part[2], *part[4:]) if name):
+                continue
+            names = tuple(own.get(part[1]) or spelling[part[1].lower()] for part in parts)
+            _, _, schema, is_current, parent, _ = parts[0]
+            if parent is None:
+                keys.append(names)
+                continue
+            qualifier = () if is_current and not rows.schema else (*rows.parts[:-2], self._name(schema, "."))
+            to = Table((*qualifier, self._name(parent, ".")))
+            foreign_keys.append(ForeignKey(names, to, tuple(self._name(part[5]) for part in parts)))
+        return Shape(rows, columns, tuple(dict.fromkeys(keys)), tuple(dict.fromkeys(foreign_keys)))
+
+    def _name(self, text: str, separator: str = '"') -> Name:
+        return Name(text, exact=self._dialect.fold(Name(text)) != text or '"' in text or separator in text)
+
+
+def _can_be_written(name: str) -> bool:
+    return not re.search(r"[\x00-\x1f]", name)
+
+
+def _kind(type_name: str) -> Kind:
+    bare = re.sub(r"(?s)\(.*\)| unsigned$", "", type_name.lower())
+    return next((kind for kind, pattern in _KINDS.items() if re.fullmatch(pattern, bare)), "other")
