@@ -15,7 +15,7 @@ def adapt(node: exp.Expr, source: Set[str], target: Vocabulary) -> None:
     match node:
         case exp.Identifier() if not node.quoted and node.name.lower() in target.reserved_words:
             # Unquoted, a column named `user` would turn into the session's user.
-            node.set("this", node.name.lower())
+            node.set("this", node.name.upper() if "folds_to_upper" in target.traits else node.name.lower())
             node.set("quoted", True)
         case exp.Like() if "like_ignores_case" in lost:
             folding = exp.ILike(**node.args)
@@ -26,6 +26,8 @@ def adapt(node: exp.Expr, source: Set[str], target: Vocabulary) -> None:
             _aggregate_first_item(node)
         case exp.Values() if "values_have_numbered_columns" in gained and node.alias_column_names:
             _name_values(node)
+        case exp.Like() | exp.ILike() if "like_always_escapes" in gained and "backslash_escapes_like" not in source:
+            _double_backslashes(node)
         case exp.Like() | exp.ILike() if "backslash_escapes_like" in lost | gained:
             _state_escape(node, "\\" if "backslash_escapes_like" in source else "")
         case exp.RegexpLike() | exp.RegexpReplace() | exp.RegexpExtract() | exp.RegexpSplit():
@@ -40,9 +42,19 @@ def adapt(node: exp.Expr, source: Set[str], target: Vocabulary) -> None:
                 )
 
 
-def _state_escape(like: exp.Expr, escape: str) -> None:
+def _may_hold_backslash(like: exp.Expr) -> bool:
     pattern = like.expression
-    if not isinstance(like.parent, exp.Escape) and (not pattern.is_string or "\\" in pattern.name):
+    return not isinstance(like.parent, exp.Escape) and (not pattern.is_string or "\\" in pattern.name)
+
+
+def _double_backslashes(like: exp.Expr) -> None:
+    if _may_hold_backslash(like):
+        one, two = exp.Literal.string("\\"), exp.Literal.string("\\\\")
+        like.set("expression", exp.Replace(this=like.expression, expression=one, replacement=two))
+
+
+def _state_escape(like: exp.Expr, escape: str) -> None:
+    if _may_hold_backslash(like):
         stated = exp.Escape(expression=exp.Literal.string(escape))
         like.replace(stated)
         stated.set("this", like)

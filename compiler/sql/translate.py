@@ -16,6 +16,7 @@ from .operations import compared_times, kind_of, recognise_operation, with_kind
 from .query import SQLGLOT_SLIPS, Query, parse_condition, parse_query, sql_dialect, tokenize
 from .rewrites import adapt
 from .text import SqlText
+from .variants import variant
 from .vocabulary import load_vocabulary
 
 # An idiom may repeat its parts, so nested ones grow exponentially.
@@ -73,10 +74,16 @@ class _Translation:
         return tree.sql(sql_dialect(self._target), unsupported_level=ErrorLevel.RAISE, pretty=True, comments=False)
 
     def _rewrite(self, node: exp.Expr) -> None:
+        idiom = variant(node, self._source_words.traits)
+        if (idiom.name if idiom else node.key) in self._source_words.untranslatable:
+            raise self._refuse(node, f"it has a meaning of its own in {self._query.dialect}")
         if "few_types" in self._target_words.traits and self._rewrite_by_type(node):
             return
-        idiom = recognise(node, self._query, self._source_words.traits)
+        if not idiom or idiom.name not in self._target_words.idioms:
+            idiom = recognise(node, self._query, self._source_words.traits)
         if idiom and idiom.name in self._target_words.idioms:
+            if node.key.startswith("regexp"):  # its pattern may need another spelling too
+                adapt(node, self._source_words.traits, self._target_words)
             node.replace(with_kind(self._express(idiom, node), kind_of(node)))
             return
         adapt(node, self._source_words.traits, self._target_words)

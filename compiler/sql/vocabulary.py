@@ -12,6 +12,7 @@ class Vocabulary:
     traits: frozenset[str] = frozenset()
     functions: frozenset[str] = frozenset()
     reserved_words: frozenset[str] = frozenset()
+    untranslatable: frozenset[str] = frozenset()  # variants and functions that sqlglot would misread in its SQL
     idioms: Mapping[str, str | None] = field(default_factory=dict)
 
 
@@ -21,5 +22,6 @@ def load_vocabulary(dialect: str) -> Vocabulary:
     found = load_yaml(path) if path.is_file() else {}
     if "same_as" in found:
         return load_vocabulary(found["same_as"])
-    words = {key: frozenset(found.get(key, "").split()) for key in ("traits", "functions", "reserved_words")}
+    lists = ("traits", "functions", "reserved_words", "untranslatable")
+    words = {key: frozenset(found.get(key, "").split()) for key in lists}
     return Vocabulary(**words, idioms=found.get("idioms", {}))

@@ -32,6 +32,7 @@ idioms:
   whole_months_between: null
   whole_calendar_units_between: null
   letters_in_a_time_format: null
+  regexpfullmatch: (_this ~ ('^(?:' || _expression || ')$'))
   contains: (position(_expression IN _this) != 0)
   endswith: (right(_this, length(_expression)) = _expression)
   concat_ws_of_an_array: null
