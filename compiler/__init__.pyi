@@ -2,6 +2,8 @@ from .api.comparing import diff as diff
 from .api.compilation import Options as Options
 from .api.compiling import Compiled as Compiled
 from .api.compiling import compile as compile
+from .api.importing import Imported as Imported
+from .api.importing import import_dbt as import_dbt
 from .api.listing import NodeInfo as NodeInfo
 from .api.listing import ls as ls
 from .api.reporting import ReportNotWrittenError as ReportNotWrittenError
@@ -10,10 +12,13 @@ from .api.running import run as run
 from .api.running import test as test
 from .api.starting import init as init
 from .api.starting import schema as schema
+from .api.suggesting import Suggested as Suggested
+from .api.suggesting import suggest as suggest
 from .api.validating import validate as validate
 from .compare.changes import Change as Change
 from .compare.changes import Diff as Diff
 from .compare.changes import Finding as Finding
+from .convert.outcome import DbtTest as DbtTest
 from .faults import Fault as Fault
 from .faults import ProjectError as ProjectError
 from .faults import SqlassayError as SqlassayError
