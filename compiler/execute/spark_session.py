@@ -1,0 +1,111 @@
+"""Spark: a session that the caller passes, or Spark Connect by its URL."""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from importlib import import_module
+from typing import Any
+
+from ..faults import UnreachableError, UsageError
+from .session import Access, StatementError
+
+# Spark's own default is to keep trying for over ten minutes.
+_CONNECT_RETRIES = {"max_retries": 4, "initial_backoff": 100, "backoff_multiplier": 3, "jitter": 0}
+_NEEDS_EXTRA = "Spark Connect needs pyspark: install sqlassay with its 'spark' extra."
+
+
+class SparkSession:
+    in_memory = False
+
+    def __init__(self, database: Any, access: Access) -> None:
+        self._url = database if isinstance(database, str) else ""
+        self._spark = _connect(self._url) if self._url else database
+        if not hasattr(self._spark, "conf"):
+            raise UsageError(f"the database must be a SparkSession, not a {type(database).__name__}.")
+        try:
+            with _impatient(self._spark) if self._url else nullcontext():
+                self._settings: dict[str, str] = self._spark.conf.getAll
+                self._spark.sql("VALUES (1)").collect()
+        except Exception as error:  # py4j, gRPC and pyspark have no base class in common
+            raise UnreachableError(f"cannot reach the database: {self._one_line(error)}") from None
+
+    def execute(self, sql: str, fetch: bool) -> list[tuple[Any, ...]]:
+        try:
+            with _quiet():
+                result = self._spark.sql(sql)  # it runs all but a query at once
+                return [tuple(row) for row in result.collect()] if fetch else []
+        except Exception as error:
+            condition = getattr(error, "getCondition", lambda: None)()
+            if not (condition and error.getSqlState()) and not self._is_alive():  # type: ignore[attr-defined]
+                raise UnreachableError(f"lost the database: {self._one_line(error)}") from None
+            raise StatementError(condition or type(error).__name__, self._one_line(error)) from None
+
+    def _is_alive(self) -> bool:
+        with suppress(Exception), _impatient(self._spark) if self._url else nullcontext():
+            return bool(self._spark.sql("SELECT 1").collect())
+        return False
+
+    def close(self) -> None:
+        """A caller's session lives on, with the settings that it came with."""
+        with suppress(Exception):
+            if self._url:
+                with _impatient(self._spark):
+                    self._spark.stop()
+                return
+            for key, value in self._spark.conf.getAll.items():
+                if key not in self._settings:
+                    self._spark.conf.unset(key)
+                elif value != self._settings[key]:
+                    self._spark.conf.set(key, self._settings[key])
+
+    def _one_line(self, error: Exception) -> str:
+        """The message without the SQL, plan or stack that follows it, and without a URL's parameters."""
+        text = str(getattr(error, "java_exception", error)).strip()
+        text = re.split(r"\n\s*(?:==|JVM stacktrace|at |debug_error_string)|; line \d+ pos|;\n", text)[0]
+        for secret in re.findall(r"[;=:]([^;=:/@]{4,})", self._url.partition(";")[1] + self._url.partition(";")[2]):
+            text = text.replace(secret, "***")
+        return " ".join(text.split())[:600]
+
+
+connect = SparkSession
+
+
+def _connect(url: str) -> Any:
+    if "@" in url.partition(";")[0]:
+        raise UnreachableError("cannot reach the database: the URL is malformed; write sc://host:port/;token=...")
+    try:
+        session = import_module("pyspark.sql.connect.session")
+    except ImportError:
+        raise UsageError(_NEEDS_EXTRA) from None
+    try:
+        # Not through the builder, which would make it the calling program's default session.
+        return session.SparkSession(connection="sc://" + url.partition("://")[2])
+    except Exception:  # its message quotes the URL
+        raise UnreachableError(
+            "cannot reach the database: the URL is malformed; write sc://host:port/;token=..."
+        ) from None
+
+
+@contextmanager
+def _impatient(spark: Any) -> Iterator[None]:
+    policies = spark.client.get_retry_policies()
+    spark.client.set_retry_policies(
+        [import_module("pyspark.sql.connect.client.retries").DefaultPolicy(**_CONNECT_RETRIES)]
+    )
+    try:
+        yield
+    finally:
+        spark.client.set_retry_policies(policies)
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """pyspark logs each error, with its stack and any value in it, before it raises."""
+    logger = import_module("pyspark.logger").PySparkLogger.getLogger("SQLQueryContextLogger")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)

@@ -1,0 +1,7 @@
+# compiler/emit/dialect.py says what each key means.
+like: spark
+sqlglot: databricks
+client: "run {} as the SQL file task of a job"
+schemes: []
+packages: []
+drops_comment_lines: false
