@@ -1,13 +1,21 @@
 """`suggest`."""
 
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
 import duckdb
 import pytest
 import yaml
 
 import sqlassay
+from harness.engines import all_engines
 from harness.lab import write_files
 from sqlassay.cli import main
-from sqlassay.profile.catalog import Catalog
+from sqlassay.emit.dialect import load_dialect
+from sqlassay.profile.catalog import Catalog, profile_macros
+from sqlassay.resources import DIALECTS
+
+PROFILED = [name for name, e in all_engines().items() if (DIALECTS / e.dialect / "profile.sql.jinja").is_file()]
 
 
 def orders(first, last, days_ago=0):
@@ -179,6 +187,44 @@ def test_odd_types_and_values(runner):
     assert (found["range"], found["unique"]) == ([{"column": "b", "min": 0}], [["id"]])
     assert [check["values"] for check in found["accepted_values"]] == [["ok", "sad"], ["Joe's \\", "a\nb"]]
     assert found["freshness"][0]["column"] == "created_on"
+
+
+def test_an_engine_without_templates_is_refused():
+    with pytest.raises(sqlassay.UsageError, match=r"cannot profile other, only duckdb.*postgres"):
+        profile_macros(replace(load_dialect("duckdb"), name="other"))
+
+
+@pytest.mark.parametrize("anywhere", PROFILED, indirect=True)
+def test_every_engine_gives_the_same_draft(anywhere):
+    now = datetime.now(UTC).replace(tzinfo=None, microsecond=0)
+    columns = {"id": "int", "status": "loose_text", "priority": "int", "amount": "decimal", "share": "double", "created_at": "timestamp", "updated_at": "timestamp"}  # fmt: skip
+    rows = [
+        (n, ("a", "A", "a ", None)[n % 4], n % 3, n, n / 100, now - timedelta(50), now - timedelta(2 * (n % 9), 60))
+        for n in range(100)
+    ]
+    anywhere.database.create("t", columns, rows)
+    anywhere.database.execute(
+        "CREATE TABLE p (a int NOT NULL, b int NOT NULL, code varchar(5) UNIQUE, PRIMARY KEY (a, b))"
+    )
+    anywhere.database.execute("CREATE TABLE c (x int, y int, FOREIGN KEY (x, y) REFERENCES p (a, b))")
+    found = drafted(anywhere)
+    listed = {check["column"]: list(map(str, check["values"])) for check in found["t"].pop("accepted_values")}
+    assert listed == {"status": ["A", "a", "a "], "priority": ["0", "1", "2"]}
+    assert found["t"] == {
+        "row_count": [{"min": 50}],
+        "not_null": [[name] for name in columns if name != "status"],
+        "unique": [["id"]],
+        "range": [{"column": "amount", "min": 0}, {"column": "share", "min": 0, "max": 1}],
+        "expression": [{"name": "updated_at_not_before_created_at", "sql": "updated_at >= created_at"}],
+        "freshness": [{"column": "updated_at", "max_age": "3d"}],
+    }
+    assert found["p"] == {
+        "not_null": [["a"], ["b"]],
+        "unique": [["a", "b"], {"columns": ["code"], "nulls": "distinct"}],
+    }
+    assert found["c"] == {"references": [{"columns": ["x", "y"], "to": "p", "to_columns": ["a", "b"]}]}
+    with pytest.raises(sqlassay.UsageError, match="cannot read missing"):
+        drafted(anywhere, "missing")
 
 
 def test_scans_do_not_grow_with_columns(runner, monkeypatch):

@@ -65,7 +65,7 @@ class Catalog:
         usable = (column for column in listed if _can_be_written(column[0]))
         columns = tuple(Column(self._name(name), _kind(type_), bool(required)) for name, type_, required in usable)
         if not columns:
-            raise StatementError("", "it has no column that a check can name")
+            raise StatementError("", "it has no column that a check can name" if listed else "there is no such table")
         if isinstance(rows, File):
             return Shape(rows, columns)
         spelling = {column.name.text.lower(): column.name for column in columns}
@@ -80,7 +80,8 @@ class Catalog:
             if parent is None:
                 keys.append(names)
                 continue
-            qualifier = () if is_current and not rows.schema else (*rows.parts[:-2], self._name(schema, "."))
+            is_bare = not schema or (is_current and not rows.schema)
+            qualifier = () if is_bare else (*rows.parts[:-2], self._name(schema, "."))
             to = Table((*qualifier, self._name(parent, ".")))
             foreign_keys.append(ForeignKey(names, to, tuple(self._name(part[5]) for part in parts)))
         return Shape(rows, columns, tuple(dict.fromkeys(keys)), tuple(dict.fromkeys(foreign_keys)))

@@ -19,6 +19,7 @@ from .privacy import look_private
 _MIN_ROWS_PER_VALUE = 5
 _MIN_ROWS_FOR_NOT_NULL = 30
 _MAX_DAYS_SINCE_LOAD = 14
+_UNWRITABLE = {"\0", "\N{REPLACEMENT CHARACTER}"}  # the second stands for bytes that are no text
 
 
 def draft(profile: Profile, subject: dict[str, Value], dialect: str) -> Draft:
@@ -98,7 +99,7 @@ def _references(profile: Profile, notes: list[str]) -> Iterator[DraftCheck]:
 
 def _value_sets(profile: Profile, notes: list[str]) -> Iterator[DraftCheck]:
     for column, counts in profile.values.items():
-        if len(counts) < 2 or any(len(value) > MAX_VALUE_LENGTH or "\0" in value for value in counts):
+        if len(counts) < 2 or any(len(value) > MAX_VALUE_LENGTH or _UNWRITABLE & set(value) for value in counts):
             continue
         if look_private(column, counts):
             notes.append(f"{column.name} has few values, which are not listed since they may be personal.")
@@ -130,13 +131,10 @@ def _sequences(profile: Profile, dialect: str) -> Iterator[DraftCheck]:
         is_keyword = column.name.text.upper() in sql_dialect(dialect).tokenizer_class.KEYWORDS
         return exp.to_identifier(column.name.text, quoted=column.name.exact or is_keyword or None).sql(dialect)
 
-    def moment(column: Column) -> str:
-        return f"CAST({identifier(column)} AS TIMESTAMPTZ)" if column.is_written else identifier(column)
-
     names = Claims()
     for earlier, later in profile.ordered:
         name = names.claim(check_name(f"{later.name.text}_not_before_{earlier.name.text}"))
-        options: dict[str, Value] = {"name": name, "sql": f"{moment(later)} >= {moment(earlier)}"}
+        options: dict[str, Value] = {"name": name, "sql": f"{identifier(later)} >= {identifier(earlier)}"}
         if optional := [column for column in (earlier, later) if profile.nulls[column.name]]:
             options["where"] = " AND ".join(f"{identifier(column)} IS NOT NULL" for column in optional)
         yield DraftCheck("expression", options, "Times that are in order in every row.")

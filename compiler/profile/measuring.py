@@ -71,6 +71,7 @@ def _measure_columns(catalog: Catalog, profile: Profile) -> list[Column]:
     written = [column for column in shape.columns if column.is_written]
     quantities = [column for column in shape.columns if naming.is_quantity(column)]
     pairs = list(dict.fromkeys(naming.sequences(shape.columns)))
+    texts = {column.name for column in shape.columns if column.kind == "text"}
     asked: dict[Any, str] = {
         "total": q.row_total(),
         **{("nulls", column): q.null_total(column) for column in shape.columns},
@@ -78,7 +79,7 @@ def _measure_columns(catalog: Catalog, profile: Profile) -> list[Column]:
         **{("lowest", column): q.lowest(column) for column in quantities},
         **{("highest", column): q.highest(column) for column in quantities},
         **{(sign, a, b): q.pair_total(a, sign, b) for a, b in pairs for sign in ("<=", ">")},
-        **{key: q.orphan_total(key) for key in shape.foreign_keys},
+        **{key: q.orphan_total(key, texts) for key in shape.foreign_keys},
     }
     aggregates, answers = list(asked.values()), list[Any]()
     for start in range(0, len(aggregates), _MAX_AGGREGATES):
@@ -115,7 +116,11 @@ def _measure_frequencies(catalog: Catalog, profile: Profile, listed: list[Column
     for place, entry, total in catalog.ask(q.frequencies(profile.shape.rows, expressions, DAYS_PAST + DAYS_AHEAD + 1)):
         found[place][entry] = total
     profile.values = {c: values for c, values in zip(listed, found, strict=False) if 0 < len(values) <= MAX_VALUES}
-    profile.days_ago = {c: sorted(map(int, days)) for c, days in zip(times, found[len(listed) :], strict=True) if days}
+    profile.days_ago = {
+        c: sorted({int(float(day)) for day in days})
+        for c, days in zip(times, found[len(listed) :], strict=True)
+        if days
+    }
 
 
 def _measure_keys(catalog: Catalog, profile: Profile, first: dict[Name, list[str]]) -> None:
