@@ -67,7 +67,7 @@ def test_a_time_without_a_zone_is_in_the_projects(anywhere):
     in_tokyo = (NOW + timedelta(hours=9 - 2)).replace(tzinfo=None)
     checks = {FRESH % "3h": 0, FRESH % "1h": 1, f"range: {{ column: v, min: {in_tokyo}, max: {in_tokyo} }}": 0}
     naive = column("naive", "timestamp", [in_tokyo], checks)
-    cases = [naive, column("texts", "text", [str(in_tokyo)], checks)]
+    cases = [naive] * anywhere.database.has_naive_times + [column("texts", "text", [str(in_tokyo)], checks)]
     cases.append(replace(naive, table="zoned", columns={"v": "timestamptz"}, rows=[(NOW - timedelta(hours=2),)]))
     expected = declare(anywhere.given({"sqlassay.yml": "timezone: Asia/Tokyo"}), cases)
     if "timezone" in load_dialect(anywhere.dialect).cannot:

@@ -1,8 +1,10 @@
 """Columns that user SQL shows to exist, for an engine that cannot render a row without their names."""
 
+from collections import Counter
+
 from sqlglot import exp
 
-from ..names import Name
+from ..names import ROW_ALIAS, Name
 from .query import Query
 
 
@@ -19,6 +21,15 @@ def evident_columns(query: Query) -> list[Name]:
     starred = {item.text("table").lower() for item in select.selects if item.is_star}
     is_whole_row = bool(starred) and not select.args.get("joins")
     return _names(found + [c for c in _own_columns(select) if is_whole_row or c.text("table").lower() in starred])
+
+
+def certain_columns(query: Query) -> list[Name]:
+    """Fewer, for an engine on which a repeated name, or a field taken for a column, is an error."""
+    if query.is_condition or query.plain_filter:
+        own = (column for column in _own_columns(query.tree) if column.text("table") in ("", ROW_ALIAS))
+        return _names([column for column in own if not column.name.lower().startswith("current_")])
+    uses = Counter(name.text.lower() for name in query.columns or ())
+    return [name for name in query.columns or () if name.text and uses[name.text.lower()] == 1]
 
 
 def _own_columns(root: exp.Expr) -> list[exp.Expr]:

@@ -32,6 +32,11 @@ def adapt(node: exp.Expr, source: Set[str], target: Vocabulary) -> None:
             _state_escape(node, "\\" if "backslash_escapes_like" in source else "")
         case exp.RegexpLike() | exp.RegexpReplace() | exp.RegexpExtract() | exp.RegexpSplit():
             _respell_regex(node, lost, gained)
+        case exp.Lag() | exp.Lead() | exp.NthValue() if "missing_row_is_a_default" in gained:
+            node.set("this", exp.Anonymous(this="toNullable", expressions=[node.this]))
+        case exp.Avg() if "average_keeps_scale" in gained:
+            value = node.this.expressions[0] if isinstance(node.this, exp.Distinct) else node.this
+            value.replace(exp.cast(value, "double"))
         case exp.Select() if "no_group_by_all" in gained and node.args.get("group"):
             _list_groups(node, node.args["group"])
         case exp.Subquery() if "subqueries_need_aliases" in gained and not node.alias:

@@ -3,6 +3,7 @@
 One counts only where the target's vocabulary lists it, and then comes before those of idioms.py.
 """
 
+import re
 from collections.abc import Set
 from functools import reduce
 
@@ -11,6 +12,7 @@ from sqlglot import exp
 from .idioms import Idiom
 
 _PLAIN_FIELDS = {"year", "quarter", "month", "day", "hour", "minute", "second", "seconds"}
+_COMPARISONS = (exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Between)
 _FIELDS = {"doy": "dayofyear", "dayofyear": "dayofyear", "week": "weekofyear", "isodow": "dayofweekiso"}
 
 
@@ -18,7 +20,7 @@ def variant(node: exp.Expr, traits: Set[str]) -> Idiom | None:
     """`traits` are those of the dialect that the query is written in."""
     parts = {key: value for key, value in node.args.items() if isinstance(value, exp.Expr)}
     name = _of_text(node, parts) or _of_number(node, parts, traits) or _of_time(node, parts, traits)
-    name = name or _of_logic(node, parts)
+    name = name or _of_logic(node, parts) or _of_type(node, parts, traits)
     return Idiom(name, parts) if name else None
 
 
@@ -34,6 +36,34 @@ def _of_logic(node: exp.Expr, parts: dict[str, exp.Expr]) -> str | None:
             return f"{node.key}_of_known"
         case exp.Bracket():
             return "subscript"
+        case exp.Case() if "this" in parts and not all(isinstance(arm.this, exp.Literal) for arm in node.args["ifs"]):
+            return "case_of_what_may_be_null"
+        case exp.In() if any(isinstance(value, exp.Null) for value in node.expressions):
+            return "in_a_list_with_null"
+        case exp.All():
+            return "comparison_with_all"
+    return None
+
+
+def _of_type(node: exp.Expr, parts: dict[str, exp.Expr], traits: Set[str]) -> str | None:
+    match node:
+        case exp.Cast() if node.to.is_type(*exp.DataType.INTEGER_TYPES):
+            name = "try_cast_to_integer" if isinstance(node, exp.TryCast) else "cast_to_integer"
+            return None if "truncating_cast" in traits else name
+        case exp.Cast() if type(node) is exp.Cast and not node.to.expressions and not node.to.is_type("decimal"):
+            return f"cast_to_{node.to.this.name.lower()}"
+        case exp.Literal() if not node.is_string and (digits := re.fullmatch(r"\d*\.(\d+)", node.name)):
+            parts.update(text=exp.Literal.string(node.name), scale=exp.Literal.number(len(digits[1])))
+            return "decimal_operand" if isinstance(node.parent, exp.Add | exp.Sub | exp.Mul) else None
+        case exp.Literal() if node.is_string and re.fullmatch(r"\d{4}-\d\d-\d\d( [\d:.]+)?", node.name):
+            parts["text"] = node
+            return "time_as_text" if isinstance(node.parent, _COMPARISONS) else None
+        case exp.IntDiv():
+            return "whole_division"
+        case exp.AtTimeZone():
+            return "at_time_zone"
+        case exp.Substring() if "length" in parts and not isinstance(parts["length"], exp.Literal):
+            return "substring_of_signed_length"
     return None
 
 

@@ -208,6 +208,7 @@ CASES = [
         )
         for kind in ("double", "float")
     ),
+    column("near_zero", "double", [-1e-50, 0.0, 1e-50], {"range: { column: v, min: 0, max: 0 }": 2}),
     column(
         "texts",
         "text",

@@ -65,10 +65,14 @@ class Lab:
             return Outcome(report.ok, {n.name: Row(n.status, n.failures, n.message, n.sample) for n in report.nodes})
         done = self.database.run_client(self.script(name, **options), self.folder, self.database.report_mode)
         outcome = Outcome(done.returncode == 0, self.database.parse_report(done.stdout))
+        if not self.database.keeps_results:
+            names = [node.name for node in sqlassay.ls(self.folder)]
+            outcome.nodes = {name: outcome.nodes.get(name, Row("error", None, None, None)) for name in names}
         assert outcome.nodes, done.stderr
         if "error" not in outcome.statuses.values():
             errors = self.database.errors(done.stderr)
-            assert all("sqlassay: " in line for line in errors) and len(errors) == (not outcome.ok), done.stderr
+            raised = len(errors) if self.database.keeps_results else bool(errors)
+            assert all("sqlassay: " in line for line in errors) and raised == (not outcome.ok), done.stderr
         return outcome
 
     def test(self, **options):

@@ -41,6 +41,8 @@ class Database:
     error_modes = ("continue", "stop")  # how `client` can be told to treat an error
     report_mode = "continue"  # the one in which it always prints the report and exits non-zero on a failure
     isolates_errors = True  # a check's error leaves those that share its scan alone
+    keeps_results = True  # if not, checks print their rows as they run, and one that errs prints none
+    has_naive_times = True  # timestamps that carry no zone
     placeholder = "?"
     quote = '"'
     # The conformance suite's types. `loose_text` ignores case, or whatever else the engine can be made to.
