@@ -122,3 +122,18 @@ def test_the_runner_creates_folders_and_works_from_anywhere(project, tmp_path, m
     assert sqlassay.run("..").ok
     assert (folder / "lake/kept/kept.csv").read_text() == "id\n1\n"
     assert "--   lake/kept\n" in sqlassay.compile(folder).files["duckdb/run.sql"]
+
+
+@pytest.mark.parametrize("text", ["Title\nid,a\n1,x\n", "id,a\n1,x\n  \n2,y\n", "id;a\n1;x\n2\n"])
+def test_a_csv_whose_lines_differ_is_not_read_as_one_column(project, text):
+    report = sqlassay.run(
+        project({"t.csv": text.encode(), "checks/t.yml": "{ file: t.csv, checks: [row_count: { min: 1 }] }"})
+    )
+    assert report.nodes[0].status == "error" and "differ in their number of fields" in report.nodes[0].message
+
+
+def test_a_missing_column_is_named(project):
+    checks = "unique: [id], not_null: [a, id], range: { column: id, min: 0 }, freshness: { column: id, max_age: 1d }"
+    checks += ", references: { columns: [a], to: t, to_columns: [id] }"
+    report = sqlassay.run(project({"t.csv": 'a\n"1,2"\n3\n', "checks/t.yml": f"{{ file: t.csv, checks: [{checks}] }}"}))
+    assert [node.message for node in report.nodes] == ['Binder Error: there is no column "id"'] * 5

@@ -30,9 +30,10 @@ def test_the_committed_plans_are_current(example):
     assert sqlassay.compile(example).outdated(ROOT / "out" / example.name) == []
 
 
-def test_bom_crlf_folder_and_hash_seed_change_no_byte(example):
+@pytest.mark.parametrize("ending", [b"\r\n", b"\r"])
+def test_bom_line_ends_folder_and_hash_seed_change_no_byte(example, ending):
     for path in (path for suffix in ("yml", "sql") for path in example.rglob(f"*.{suffix}")):
-        path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+        path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", ending))
     command = [sys.executable, "-m", "sqlassay", "compile", "--out", "plan"]
     subprocess.run(command, cwd=example, env=os.environ | {"PYTHONHASHSEED": "1234"}, check=True, capture_output=True)
     committed = ROOT / "out" / example.name

@@ -61,8 +61,17 @@ def _literal(path: Path) -> str:
     return "'" + as_text(path.as_posix()).replace("'", "''") + "'"
 
 
+def _missing_column(message: str) -> str | None:
+    """In a subquery DuckDB blames the alias, and only its caret shows the column."""
+    excerpt = re.match(r'(?s)Binder Error: Referenced table "sqlassay_\w+" not found.*\n(LINE .*)\n( *)\^', message)
+    column = excerpt and re.match(r'sqlassay_\w+\.("(?:[^"]|"")+")', excerpt[1][len(excerpt[2]) :])
+    return column[1] if column else None
+
+
 def _one_line(error: Exception) -> str:
     """The message without the excerpt of SQL or the list of options that follows it."""
-    return " ".join(
-        re.split(r"\n\s*(?:LINE \d+:|Possible (?:fixes|[Ss]olution)|The search space)", str(error))[0].split()
-    )[:600]
+    if missing := _missing_column(str(error)):
+        return f"Binder Error: there is no column {missing}"
+    text = re.split(r"\n\s*(?:LINE \d+:|Possible (?:fixes|[Ss]olution)|The search space)", str(error))[0]
+    hint = ". Look for mixed line endings or an open quote." if "Error when sniffing" in text else ""
+    return " ".join(text.split())[:600] + hint

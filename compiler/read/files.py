@@ -87,7 +87,7 @@ class ProjectFiles:
         """Enough of a file to tell whose it is, whatever its size or encoding."""
         try:
             with on_disk(self.root, path).open("rb") as stream:
-                return stream.read(2**16).replace(b"\0", b"").decode("ascii", "ignore")
+                return stream.read(2**16).replace(b"\0", b"").replace(b"\r", b"\n").decode("ascii", "ignore")
         except OSError:
             return ""
 

@@ -46,8 +46,16 @@ CREATE OR REPLACE TEMP MACRO sqlassay_path(path) AS
 -- load data/customers.csv
 DROP TABLE IF EXISTS temp.main.sqlassay_customers_49ea23fd14;
 CREATE OR REPLACE TEMP TABLE sqlassay_customers_49ea23fd14 AS
-SELECT * FROM read_csv(sqlassay_path('data/customers.csv'), header = true, skip = 0, comment = '', quote = '"', escape = '"',
-  all_varchar = true, hive_partitioning = false);
+SELECT * FROM (
+  SELECT *
+  FROM read_csv(sqlassay_path('data/customers.csv'), header = true, skip = 0, comment = '', quote = '"', escape = '"',
+    all_varchar = true, hive_partitioning = false) AS sqlassay_row
+  WHERE (
+    SELECT CASE WHEN len(Columns) > 1 OR (Delimiter = ',' AND NOT regexp_matches(Columns[1].name, '[;|\t]')) THEN true
+      ELSE error('the lines of data/customers.csv differ in their number of fields. Remove any title rows, short rows and lines of spaces') END
+    FROM sniff_csv(sqlassay_path('data/customers.csv'), header = true, skip = 0, comment = '', quote = '"', escape = '"', all_varchar = true)
+  )
+);
 
 -- check_customers_unique_id (check, checks/customers.yml)
 SET VARIABLE sqlassay_e0726042dc47f453 = (
@@ -109,6 +117,11 @@ WITH
     )
     FROM read_csv(sqlassay_path('data/orders.csv'), header = true, skip = 0, comment = '', quote = '"', escape = '"',
       all_varchar = true, hive_partitioning = false) AS sqlassay_row
+    WHERE (
+      SELECT CASE WHEN len(Columns) > 1 OR (Delimiter = ',' AND NOT regexp_matches(Columns[1].name, '[;|\t]')) THEN true
+        ELSE error('the lines of data/orders.csv differ in their number of fields. Remove any title rows, short rows and lines of spaces') END
+      FROM sniff_csv(sqlassay_path('data/orders.csv'), header = true, skip = 0, comment = '', quote = '"', escape = '"', all_varchar = true)
+    )
   ) AS sqlassay_row
   ),
   sqlassay_src_exports_customers_dded86bd17 AS NOT MATERIALIZED (SELECT sqlassay_row."id", sqlassay_row."country", sqlassay_row."email" FROM (
@@ -119,6 +132,11 @@ WITH
     )
     FROM read_csv(sqlassay_path('data/customers.csv'), header = true, skip = 0, comment = '', quote = '"', escape = '"',
       all_varchar = true, hive_partitioning = false) AS sqlassay_row
+    WHERE (
+      SELECT CASE WHEN len(Columns) > 1 OR (Delimiter = ',' AND NOT regexp_matches(Columns[1].name, '[;|\t]')) THEN true
+        ELSE error('the lines of data/customers.csv differ in their number of fields. Remove any title rows, short rows and lines of spaces') END
+      FROM sniff_csv(sqlassay_path('data/customers.csv'), header = true, skip = 0, comment = '', quote = '"', escape = '"', all_varchar = true)
+    )
   ) AS sqlassay_row
   )
 SELECT * FROM (
