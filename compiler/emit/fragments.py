@@ -15,7 +15,7 @@ from ..model import Dataset, File
 from ..names import Name, Table
 from ..plan.nodes import CheckNode, Node, Staging
 from ..sql.comment_lines import refuse_false_comment_lines
-from ..sql.mentions import certain_columns, evident_columns
+from ..sql.mentions import evident_columns, scalar_columns
 from ..sql.nesting import hides_bad_names, lift, renamed_ctes
 from ..sql.query import Query
 from ..sql.text import Edit, apply_edits
@@ -105,7 +105,7 @@ class Fragments:
             "utc_offsets": utc_offsets,
             "evident_columns": lambda query: evident_columns(self.translated(query)),
             "staged_as": self._staging.resolve,
-            "certain_columns": lambda query: certain_columns(self.translated(query)),
+            "scalar_columns": lambda query: scalar_columns(self.translated(query)),
             "inlined": self._inlined,
             "own_filter": self._own_filter,
             "user_sql": self._user_sql,
