@@ -3,7 +3,7 @@
 import hashlib
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
@@ -17,6 +17,7 @@ from ..plan.nodes import CheckNode, Node, Staging
 from ..sql.comment_lines import refuse_false_comment_lines
 from ..sql.mentions import evident_columns, scalar_columns
 from ..sql.nesting import hides_bad_names, lift, renamed_ctes
+from ..sql.openings import Opening, TableKey, open_each_once, with_distinct_columns
 from ..sql.query import Query
 from ..sql.text import Edit, apply_edits
 from ..sql.translate import translate
@@ -109,6 +110,8 @@ class Fragments:
             "inlined": self._inlined,
             "own_filter": self._own_filter,
             "user_sql": self._user_sql,
+            "open_each_once": self._open_each_once,
+            "with_distinct_columns": self._with_distinct_columns,
             "standing_in": self._standing_in,
             "stand_in_for": self._stand_in_for,
         }
@@ -124,6 +127,16 @@ class Fragments:
 
     def _stand_in_for(self, table: Table) -> str | None:
         return self._stand_ins.get(self._dialect.table_key(table)) if self._stand_ins else None
+
+    def _open_each_once(self, sql: str, others: Container[TableKey]) -> tuple[str, dict[str, Opening]]:
+        dialect = self._dialect
+        text, opened = open_each_once(restore_user_newlines(sql), others, dialect.sqlglot, dialect.table_key)
+        return text.replace("\n", _USER_NEWLINE) if opened else sql, opened
+
+    def _with_distinct_columns(self, sql: str) -> str:
+        text = restore_user_newlines(sql)
+        changed = with_distinct_columns(text, self._dialect.sqlglot)
+        return sql if changed == text else changed.replace("\n", _USER_NEWLINE)
 
     def _names_hidden_column(self, nodes: Iterable[CheckNode]) -> bool:
         columns = (column for node in nodes for column in getattr(node.check.rule, "columns", ()))

@@ -12,6 +12,7 @@ from sqlglot.tokenizer_core import TokenType
 from ..faults import Code, ProjectError, refusal
 from . import transact
 from .idioms import Idiom, recognise
+from .lenient import compare_texts_exactly, recognise_leniency
 from .operations import compared_times, kind_of, recognise_operation, with_kind
 from .query import SQLGLOT_SLIPS, Query, parse_condition, parse_query, sql_dialect, tokenize
 from .rewrites import adapt
@@ -51,6 +52,8 @@ class _Translation:
                 self._rewrite(node)
             if "transact_sql" in self._target_words.traits:
                 transact.adapt_tree(tree)
+            if "lenient" in self._target_words.traits:
+                compare_texts_exactly(tree, self._express)
             text = self._generate(tree.this if self._query.is_condition else tree)
         except _FAILURES as error:
             reason = str(error).partition("\n")[0] if isinstance(error, SqlglotError) else "it is not supported"
@@ -78,6 +81,11 @@ class _Translation:
         if (idiom.name if idiom else node.key) in self._source_words.untranslatable:
             raise self._refuse(node, f"it has a meaning of its own in {self._query.dialect}")
         if "few_types" in self._target_words.traits and self._rewrite_by_type(node):
+            return
+        if "lenient" in self._target_words.traits and (
+            strict := recognise_leniency(node, self._source_words.traits, self._express)
+        ):
+            node.replace(with_kind(self._express(strict, node), kind_of(node)))
             return
         if not idiom or idiom.name not in self._target_words.idioms:
             idiom = recognise(node, self._query, self._source_words.traits)
