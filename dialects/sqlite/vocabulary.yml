@@ -1,0 +1,183 @@
+# See ../duckdb/vocabulary.yml for what each key means, and compiler/sql/operations.py for `few_types`.
+
+traits: >
+  few_types integer_division substring_from_end truncating_cast like_ignores_case no_group_by_all
+  having_needs_aggregate values_have_numbered_columns
+
+# Where SQLite would make a value up, these raise: json_extract() quotes a bad path in its error.
+idioms:
+  cast_of_null: "NULL"
+  cast_to_integer: >
+    CASE WHEN typeof(_this) = 'integer' THEN _this
+    WHEN _this IS NULL OR CAST(9e999 AS REAL) >= CAST(_this AS TEXT)
+    THEN coalesce(CASE WHEN typeof(_this + 0) = 'integer' THEN _this + 0 END, CAST(round(_this) AS INTEGER))
+    ELSE json_extract('{}', 'sqlassay: ' || 'not a number') END
+  cast_to_truncated_integer: >
+    CASE WHEN _this IS NULL OR CAST(9e999 AS REAL) >= CAST(_this AS TEXT) THEN CAST(_this + 0 AS INTEGER)
+    ELSE json_extract('{}', 'sqlassay: ' || 'not a number') END
+  cast_to_float: >
+    CASE WHEN _this IS NULL OR CAST(9e999 AS REAL) >= CAST(_this AS TEXT) THEN CAST(_this AS REAL)
+    ELSE json_extract('{}', 'sqlassay: ' || 'not a number') END
+  cast_to_decimal: >
+    CASE WHEN _this IS NULL OR CAST(9e999 AS REAL) >= CAST(_this AS TEXT) THEN round(_this, _scale)
+    ELSE json_extract('{}', 'sqlassay: ' || 'not a number') END
+  try_cast_to_integer: >
+    CASE WHEN CAST(9.2e18 AS REAL) >= CAST(_this AS TEXT) AND _this + 0 >= -9.2e18
+    THEN coalesce(CASE WHEN typeof(_this + 0) = 'integer' THEN _this + 0 END, CAST(round(_this) AS INTEGER)) END
+  try_cast_to_truncated_integer: >
+    CASE WHEN CAST(9.2e18 AS REAL) >= CAST(_this AS TEXT) AND _this + 0 >= -9.2e18
+    AND 'integer' IN (typeof(_this + 0), replace(typeof(_this), 'real', 'integer')) THEN CAST(_this + 0 AS INTEGER) END
+  try_cast_to_float: CASE WHEN CAST(9e999 AS REAL) >= CAST(_this AS TEXT) THEN CAST(_this AS REAL) END
+  cast_to_boolean: >
+    CASE WHEN typeof(_this) != 'text' THEN _this != 0 WHEN lower(_this) IN ('true', 't', '1') THEN 1
+    WHEN lower(_this) IN ('false', 'f', '0') THEN 0 ELSE json_extract('{}', 'sqlassay: ' || 'not a boolean') END
+  cutting_cast: null
+  try_cast: CAST(_this AS _to)
+  remainder: (_this - _expression * CAST(_this / _expression AS INTEGER))
+  pmod: ((_arg1 % _arg2 + _arg2) % _arg2)
+  typed_quotient: (_this / _expression)
+  truncated_quotient: CAST(_this / _expression AS INTEGER)
+
+  # A date is a text, which arithmetic would read as its year.
+  sum_of_unknown_type: >
+    (CASE WHEN _this GLOB '????-??-??*' THEN json_extract('{}', 'sqlassay: ' || 'cast a date to add to it')
+    ELSE _this END + _expression)
+  difference_of_unknown_type: >
+    (CASE WHEN _this GLOB '????-??-??*' THEN json_extract('{}', 'sqlassay: ' || 'cast dates to subtract them')
+    ELSE _this END - _expression)
+  day_as_date: _this
+  day_as_timestamp: (_this || ' 00:00:00')
+  cast_to_date: &date >
+    CASE WHEN date(julianday(substr(_this, 1, 10))) IS substr(_this, 1, 10) THEN substr(_this, 1, 10)
+    ELSE json_extract('{}', 'sqlassay: ' || 'not an ISO time') END
+  date: *date
+  tsordstodate: *date
+  cast_to_timestamp: &timestamp >
+    CASE WHEN _this IS NULL OR _this GLOB '????-??-??*' AND julianday(_this) IS NOT NULL
+    THEN datetime(_this) || CASE WHEN substr(_this, 20, 1) = '.'
+    THEN rtrim(substr(_this, 20, length(_this) - 19 - length(ltrim(substr(_this, 21), '0123456789'))), '.0') ELSE '' END
+    ELSE json_extract('{}', 'sqlassay: ' || 'not an ISO time') END
+  compared_time: julianday(_this)
+  compared_with_a_time: >
+    coalesce(CASE WHEN typeof(_this) = 'text' THEN julianday(_this) END,
+    CASE WHEN _this IS NOT NULL THEN json_extract('{}', 'sqlassay: ' || 'not an ISO time') END)
+  seconds_later: (datetime(_this, _amount || ' seconds') || rtrim(substr(strftime('%f', _this), 3), '.0'))
+  days_later: date(_this, _amount || ' days')
+  # SQLite would let January 31 run over into March.
+  months_later: >
+    (min(date(_this, _amount || ' months'), date(_this, 'start of month', (_amount + 1) || ' months', '-1 day'))
+    || ' ' || time(_this) || rtrim(substr(strftime('%f', _this), 3), '.0'))
+  addmonths: >
+    min(date(_this, _expression || ' months'), date(_this, 'start of month', (_expression + 1) || ' months', '-1 day'))
+  tsordsadd: date(_this, _expression || ' days')
+  dateadd: null
+  datesub: null
+  dates_between: &days CAST(julianday(date(_this)) - julianday(date(_expression)) AS INTEGER)
+  whole_units_between: CAST(round((julianday(_this) - julianday(_expression)) * 86400, 3) / _seconds AS INTEGER)
+  whole_months_between: null
+  whole_calendar_units_between: null
+  datediff: null
+  year_boundaries_between: (strftime('%Y', _this) - strftime('%Y', _expression))
+  month_boundaries_between: >
+    ((strftime('%Y', _this) - strftime('%Y', _expression)) * 12 + strftime('%m', _this) - strftime('%m', _expression))
+  day_boundaries_between: *days
+  hour_boundaries_between: ((unixepoch(strftime('%Y-%m-%d %H:00', _this)) - unixepoch(strftime('%Y-%m-%d %H:00', _expression))) / 3600)
+  minute_boundaries_between: ((unixepoch(strftime('%Y-%m-%d %H:%M', _this)) - unixepoch(strftime('%Y-%m-%d %H:%M', _expression))) / 60)
+  second_boundaries_between: (unixepoch(_this) - unixepoch(_expression))
+  start_of_the_year: datetime(_this, 'start of year')
+  start_of_the_month: datetime(_this, 'start of month')
+  start_of_the_week: datetime(_this, 'start of day', '-6 days', 'weekday 1')
+  start_of_the_day: datetime(_this, 'start of day')
+  start_of_the_hour: strftime('%Y-%m-%d %H:00:00', _this)
+  start_of_the_minute: strftime('%Y-%m-%d %H:%M:00', _this)
+  year_of_a_time: CAST(strftime('%Y', _expression) AS INTEGER)
+  quarter_of_a_time: ((strftime('%m', _expression) + 2) / 3)
+  month_of_a_time: CAST(strftime('%m', _expression) AS INTEGER)
+  day_of_a_time: CAST(strftime('%d', _expression) AS INTEGER)
+  hour_of_a_time: CAST(strftime('%H', _expression) AS INTEGER)
+  minute_of_a_time: CAST(strftime('%M', _expression) AS INTEGER)
+  whole_seconds: CAST(strftime('%S', _expression) AS INTEGER)
+  fractional_seconds: CAST(strftime('%f', _expression) AS REAL)
+  year: CAST(strftime('%Y', _this) AS INTEGER)
+  quarter: ((strftime('%m', _this) + 2) / 3)
+  month: CAST(strftime('%m', _this) AS INTEGER)
+  day: CAST(strftime('%d', _this) AS INTEGER)
+  dayofmonth: CAST(strftime('%d', _this) AS INTEGER)
+  dayofyear: CAST(strftime('%j', _this) AS INTEGER)
+  hour: CAST(strftime('%H', _this) AS INTEGER)
+  minute: CAST(strftime('%M', _this) AS INTEGER)
+  second: CAST(strftime('%S', _this) AS INTEGER)
+  spark.weekday: ((strftime('%w', _arg1) + 6) % 7)
+  letters_in_a_time_format: null
+  timestrtotime: *timestamp
+  now: CURRENT_TIMESTAMP
+  tsordstotimestamp: null
+
+  # SQLite knows the letter cases of ASCII alone, and its LIKE ignores them.
+  lower: >
+    CASE WHEN _this GLOB ('*[' || char(181, 192, 45, 1423, 4256, 45, 8191, 8486, 45, 8580, 9398, 45, 11565, 42560, 45, 43967, 64256, 45, 65370, 66560, 45, 125251) || ']*')
+    THEN json_extract('{}', 'sqlassay: ' || 'lower() knows only ASCII letters') ELSE lower(_this) END
+  upper: >
+    CASE WHEN _this GLOB ('*[' || char(181, 192, 45, 1423, 4256, 45, 8191, 8486, 45, 8580, 9398, 45, 11565, 42560, 45, 43967, 64256, 45, 65370, 66560, 45, 125251) || ']*')
+    THEN json_extract('{}', 'sqlassay: ' || 'upper() knows only ASCII letters') ELSE upper(_this) END
+  like_as_glob: (_this GLOB _glob)
+  not_like_as_glob: (NOT _this GLOB _glob)
+  like_a_computed_pattern: >
+    (_this GLOB replace(replace(replace(replace(replace(_expression,
+    '[', '[[]'), '*', '[*]'), '?', '[?]'), '%', '*'), char(95), '?'))
+  not_like_a_computed_pattern: >
+    (NOT _this GLOB replace(replace(replace(replace(replace(_expression,
+    '[', '[[]'), '*', '[*]'), '?', '[?]'), '%', '*'), char(95), '?'))
+  concatenation: _all
+  separated_concatenation: substr(_all, length(_separator) + 1)
+  concatenation_of_a_sum: (_this || _expression)
+  concatws: null
+  substring_from_end_or_zero: substr(_this, CASE _start WHEN 0 THEN 1 ELSE _start END<, _length>)
+  substring_clipped: substr(_this, max(_start, 1)<, max(min(_start, 1) - 1, -_length) + _length>)
+  contains: (instr(_this, _expression) != 0)
+  startswith: (instr(_this, _expression) = 1)
+  endswith: (substr(_this, -length(_expression), length(_expression)) = _expression)
+  left: >
+    substr(_this, 1, CASE WHEN 0 > _expression THEN json_extract('{}', 'sqlassay: ' || 'a negative length') ELSE _expression END)
+  right: >
+    substr(_this, -_expression, CASE WHEN 0 > _expression THEN json_extract('{}', 'sqlassay: ' || 'a negative length') ELSE _expression END)
+  isnull: (_arg1 IS NULL)
+  isnotnull: (_arg1 IS NOT NULL)
+  countif: count(CASE WHEN _this THEN 1 END)
+  count_without_argument: count(*)
+  regexplike: null
+  regexpilike: null
+  jsonextractscalar: null
+  typeof: null
+  first: null
+  last: null
+  format: null
+  printf: null
+  hex: null
+  array: null
+  struct: null
+  unnest: null
+  explode: null
+  generateseries: null
+  explodinggenerateseries: null
+  star_with_changes: null
+  order_by_all: null
+  union_by_name: null
+
+reserved_words: >
+  add all alter and as autoincrement between case check collate commit constraint create default deferrable delete
+  distinct drop else escape except exists foreign from group having in index insert intersect into is isnull join
+  limit not nothing notnull null on or order primary raise references returning select set table then to transaction
+  union unique update using values when where
+
+# Those of SQLite 3.39 with its math functions.
+functions: >
+  abs acos acosh asin asinh atan atan2 atanh avg cast ceil ceiling changes char coalesce cos cosh count cume_dist
+  current_date current_time current_timestamp date datetime degrees dense_rank exp first_value floor format glob
+  group_concat hex ifnull iif instr json json_array json_array_length json_each json_extract json_group_array
+  json_group_object json_insert json_object json_patch json_quote json_remove json_replace json_set json_tree
+  json_type json_valid julianday lag last_insert_rowid last_value lead length like likelihood likely ln log log10 log2
+  lower ltrim max min mod nth_value ntile nullif percent_rank pi pow power printf quote radians random randomblob rank
+  replace round row_number rtrim sign sin sinh sqlite_compileoption_get sqlite_compileoption_used sqlite_source_id
+  sqlite_version sqrt strftime substr substring subtype sum tan tanh time total total_changes trim trunc typeof
+  unicode unixepoch unlikely upper zeroblob

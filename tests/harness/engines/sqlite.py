@@ -1,0 +1,76 @@
+import os
+import shutil
+import sqlite3
+import uuid
+from contextlib import closing, nullcontext
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+
+from harness.engines.base import Database
+from harness.tools import require
+
+
+class Sqlite(Database):
+    dialect = "sqlite"
+    types = Database.types | {"loose_text": "text COLLATE NOCASE"}
+    driver_error = sqlite3.Error
+
+    @staticmethod
+    def start():
+        return nullcontext(require(os.environ.get("SQLASSAY_TEST_SQLITE") or shutil.which("sqlite3"), "sqlite3"))
+
+    def __init__(self, server, folder):
+        self.binary, self.url = server, str(folder / f"db_{uuid.uuid4().hex[:8]}.sqlite")
+        self.execute("PRAGMA user_version = 1")
+
+    def connect(self):
+        connection = sqlite3.connect(self.url, timeout=120, isolation_level=None, check_same_thread=False)
+        connection.execute("PRAGMA synchronous = OFF")
+        return connection
+
+    def execute(self, sql):
+        with closing(self.connect()) as connection:
+            connection.executescript(sql)
+
+    def create(self, table, columns, rows=()):
+        stored = [[str(value) if isinstance(value, date | Decimal) else value for value in row] for row in rows]
+        listed = ", ".join(f'"{name}" {self.types[kind]}' for name, kind in columns.items())
+        with closing(self.connect()) as connection:
+            connection.execute(f"CREATE TABLE {self.table(table)} ({listed})")
+            connection.executemany(f"INSERT INTO {self.table(table)} VALUES ({', '.join('?' * len(columns))})", stored)
+
+    def table(self, name):
+        return f'"{name}"' if "." in name else name
+
+    def client(self, on_error):
+        flags = ["-bail"] if on_error == "stop" else []
+        return [
+            self.binary,
+            "-init",
+            os.devnull,
+            "-csv",
+            "-header",
+            "-cmd",
+            "PRAGMA synchronous = OFF",
+            *flags,
+            self.url,
+        ]
+
+    def errors(self, stderr):
+        return [line for line in stderr.splitlines() if " near line " in line]
+
+    def has_waiting_session(self):
+        """Whether somebody has the write lock, which a second writer would wait for."""
+        with closing(sqlite3.connect(self.url, timeout=0, isolation_level=None)) as probe:
+            try:
+                probe.execute("BEGIN IMMEDIATE")
+            except sqlite3.OperationalError:
+                return True
+        return False
+
+    def drop(self):
+        Path(self.url).unlink()
+
+
+ENGINES = [Sqlite]
