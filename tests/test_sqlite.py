@@ -276,6 +276,17 @@ def test_checks_need_no_right_to_write(lite):
     assert run()["db.target"] == "error" and Path(lite.database.url).read_bytes() == before
 
 
+def test_checks_run_after_a_writer_was_killed(driven):
+    driven.checks("row_count: { min: 2, max: 2 }", table="origin", sql=ORIGIN)
+    spill = "PRAGMA cache_size = 1; BEGIN; INSERT INTO origin VALUES (9, zeroblob(1000000)); SELECT 'spilled';\n"
+    with subprocess.Popen(driven.database.client("stop"), stdin=subprocess.PIPE, stdout=subprocess.PIPE) as writer:
+        writer.stdin.write(spill.encode())
+        writer.stdin.flush()
+        assert any(b"spilled" in line for line in writer.stdout)
+        writer.kill()
+    assert Path(f"{driven.database.url}-journal").exists() and driven.test().ok
+
+
 def test_db_names_a_sqlite_file_in_any_way(lite, tmp_path):
     lite.checks("unique: [note]", table="origin", sql=ORIGIN)
     odd = Path(lite.database.url).rename(tmp_path / "shop #1?.db")
@@ -365,14 +376,16 @@ def test_an_update_takes_the_newer_rows_of_each_source(lite, columns):
     assert "both times and other text" in lite.run()["gold.shop_t"].message
 
 
-def test_a_rehearsal_leaves_nothing_and_a_blocked_view_stays(lite):
+@pytest.mark.parametrize("setting", ["", "PRAGMA journal_mode = WAL;", "PRAGMA encoding = 'UTF-16le';"])
+def test_a_rehearsal_leaves_nothing_and_a_blocked_view_stays(lite, setting):
+    Path(lite.database.url).write_bytes(b"")
     files = {
         "jobs.yml": job("a", checks="post_run: true") + job("b", "memory", extra="checks: [row_count: { max: 2 }]"),
         "a.sql": LISTED,
         "a.post_run.sql": "select 'warning' as __action, note as __message from gold.shop_a",
         "b.sql": "select id, note from gold.shop_a",
     }
-    found = lite.given(files, ORIGIN).test()
+    found = lite.given(files, setting + ORIGIN).test()
     assert found.ok and found["check_gold_shop_a_post_run"].message == "new"
     assert lite.column("SELECT name FROM sqlite_master") == ["origin"]
     assert lite.run().ok and held(lite, '"gold.shop_b"') == NEW

@@ -11,6 +11,8 @@ from .session import Access, StatementError
 _OLDEST = (3, 39)  # for RIGHT JOIN
 _BUSY_SECONDS = 60
 _STEPS_BETWEEN_SIGNALS = 1_000_000
+# A script raises by way of a bad JSON path.
+_RAISED = re.compile(r"^(?:JSON path error near|bad JSON path:) 'sqlassay: (.*)'$")
 
 
 class SqliteSession:
@@ -19,16 +21,9 @@ class SqliteSession:
             raise UnreachableError(f"this Python has SQLite {sqlite3.sqlite_version}, and scripts need 3.39 or later")
         path = Path(re.sub(r"(?i)^sqlite3?(\+\w+)?:(///|//)", "", database) or ":memory:").expanduser()
         self.in_memory = str(path) == ":memory:" or not access.needs_file(path)
-        # An empty name gives a private database that spills to disk.
-        uri = "" if self.in_memory else f"{path.absolute().as_uri()}?mode={'rwc' if access.changes_tables else 'ro'}"
         try:
-            self._connection = sqlite3.connect(uri, timeout=_BUSY_SECONDS, isolation_level=None, uri=True)
+            self._connection = _open(None if self.in_memory else path, "rwc" if access.changes_tables else "ro")
         except sqlite3.Error as error:
-            raise UnreachableError(f"cannot open the database: {path}: {error}") from None
-        try:
-            self._connection.execute("SELECT count(*) FROM sqlite_master")  # the file is first read here
-        except sqlite3.Error as error:
-            self.close()
             raise UnreachableError(f"cannot open the database: {path}: {error}") from None
         self._connection.text_factory = lambda stored: stored.decode(errors="replace")
         # Python sees Ctrl-C only while it runs. An exception in the handler interrupts the statement.
@@ -41,7 +36,7 @@ class SqliteSession:
             name = getattr(error, "sqlite_errorname", type(error).__name__)
             if name == "SQLITE_INTERRUPT":
                 raise KeyboardInterrupt from None
-            raise StatementError(name, " ".join(str(error).split())[:600]) from None
+            raise StatementError(name, _RAISED.sub(r"\1", " ".join(str(error).split()))[:600]) from None
         except UnicodeDecodeError:  # the engine's message quotes a value that is not UTF-8
             raise StatementError("SQLITE_ERROR", "SQLITE_ERROR") from None
         return rows if fetch else []
@@ -51,3 +46,17 @@ class SqliteSession:
 
 
 connect = SqliteSession
+
+
+def _open(path: Path | None, mode: str) -> sqlite3.Connection:
+    # An empty name gives a private database that spills to disk.
+    uri = f"{path.absolute().as_uri()}?mode={mode}" if path else ""
+    connection = sqlite3.connect(uri, timeout=_BUSY_SECONDS, isolation_level=None, uri=True)
+    try:
+        connection.execute("SELECT count(*) FROM sqlite_master").fetchall()  # the file is first read here
+    except sqlite3.Error as error:
+        connection.close()
+        if mode == "ro" and error.sqlite_errorname == "SQLITE_READONLY_ROLLBACK":
+            return _open(path, "rw")  # only a writer can undo what a killed one left
+        raise
+    return connection
