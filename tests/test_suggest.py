@@ -227,6 +227,20 @@ def test_every_engine_gives_the_same_draft(anywhere):
         drafted(anywhere, "missing")
 
 
+@pytest.mark.parametrize("anywhere", ["sqlite"], indirect=True)
+def test_sqlite_declarations_bind_nothing(anywhere):
+    anywhere.database.execute(
+        """CREATE TABLE p (id INTEGER PRIMARY KEY, code text COLLATE NOCASE UNIQUE); INSERT INTO p VALUES (1, 'a');
+        CREATE TABLE t (p_id REFERENCES p, p_code text REFERENCES p (code), gone REFERENCES nowhere, amount int, status, updated_at datetime);
+        WITH g(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM g WHERE n < 10100)
+        INSERT INTO t SELECT 1, 'A', NULL, iif(n < 10100, n, 'n/a'), iif(n % 2, 'a', x'ff'), iif(n < 10100, datetime(), 'soon') FROM g"""
+    )
+    found = drafted(anywhere)
+    assert found["p"]["unique"] == [["id"], {"columns": ["code"], "nulls": "distinct"}]
+    assert found["t"]["references"] == [{"columns": ["p_id"], "to": "p", "to_columns": ["id"]}]
+    assert not {"range", "accepted_values", "freshness"} & set(found["t"])
+
+
 def test_scans_do_not_grow_with_columns(runner, monkeypatch):
     asked, ask = [], Catalog.ask
     monkeypatch.setattr(Catalog, "ask", lambda self, sql: asked.append(sql) or ask(self, sql))
