@@ -1,0 +1,93 @@
+"""ClickHouse's own traps."""
+
+from contextlib import closing
+
+import pytest
+
+from harness.engines.statementwise import lab_on
+
+# No column takes NULL, so the engine puts 0, '' or 1970 where others put NULL.
+TABLES = """
+CREATE TABLE t (id Int32, seen DateTime, twice Int32 MATERIALIZED id * 2, next Int32 ALIAS id + 1) ORDER BY id;
+CREATE TABLE parent (id Int32, seen DateTime) ORDER BY id;
+INSERT INTO t VALUES (0, 0), (1, 0), (1, 0)
+"""
+
+
+@pytest.fixture
+def house(servers, tmp_path):
+    yield from lab_on("clickhouse", servers, tmp_path)
+
+
+@pytest.mark.parametrize("dialect", ["duckdb", "clickhouse"])
+def test_a_default_never_stands_in_for_a_missing_row(house, dialect):
+    house.given({"sqlassay.yml": f"dialect: {dialect}"}).checks(
+        "references: { columns: [id], to: parent }",
+        "custom_sql: { name: anti, sql: SELECT t.id FROM t LEFT JOIN parent AS p ON p.id = t.id WHERE p.id IS NULL }",
+        "freshness: { column: seen, max_age: 365000d, where: id > 5 }",
+        sql=TABLES,
+    )
+    assert list(house.run().verdicts.values()) == [3, 3, 1]
+
+
+def test_computed_columns_are_columns_and_virtual_ones_are_not(house):
+    house.checks(
+        "unique: { columns: [twice, next], where: id > 0, nulls: distinct }",
+        "columns: [twice, next, _part]",
+        "not_null: [_part]",
+        sql=TABLES,
+    )
+    assert list(house.run().verdicts.values()) == [1, 1, "error"]
+
+
+def test_no_alias_of_ours_stands_in_for_a_missing_column(house):
+    names = ["node", "status", "failures", "message", "sample", "total", "problem", "newest", "moment", "unreadable"]
+    kinds = ["not_null: { columns: [id]", "row_count: { max: 9", "freshness: { column: seen, max_age: 365000d"]
+    house.checks(*(f"{kind}, where: {name} IS NOT NULL }}" for name in names for kind in kinds), sql=TABLES)
+    assert set(house.run().statuses.values()) == {"error"}
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "max_rows_to_read = 1, read_overflow_mode = 'break'",
+        "max_rows_to_group_by = 1, group_by_overflow_mode = 'any', max_block_size = 1",
+        "offset = 1",
+        "empty_result_for_aggregation_by_empty_set = 1, transform_null_in = 1, prefer_column_name_to_alias = 1",
+        "offset = 1, readonly = 1",
+    ],
+)
+def test_no_setting_of_the_session_makes_a_check_pass(house, settings):
+    script = house.checks("unique: [id]", sql=TABLES).script()
+    done = house.database.run_client(script, on_error="stop", before=f"SET {settings}")
+    assert done.returncode and ",pass," not in done.stdout
+
+
+def test_a_time_prints_in_the_projects_zone(house):
+    house.checks("accepted_values: { column: seen, values: ['1970-01-01 00:00:00'] }", sql=TABLES)
+    assert house.run().ok
+
+
+def test_a_passing_check_reads_nothing_for_its_sample(house):
+    view = "CREATE VIEW t AS SELECT nullIf(number, 999999) AS id FROM numbers(1000)"
+    _, check, _ = house.database.statements(house.checks("not_null: [id]", sql=view).script())
+    with closing(house.database.connect()) as connection:
+        assert 1000 <= connection.query(check, "CSV").storage_rows_read() < 1100
+
+
+def test_the_engine_splits_the_script_as_we_do(house):
+    script = house.checks(
+        "accepted_values: { column: id, values: [0, 1, ';'], description: a; 'b }", sql=TABLES
+    ).script()
+    with closing(house.database.connect()) as connection:
+        assert str(connection.query(script, "TSV")) == "check_t_accepted_values_id\tpass\t0\t\\N\t\\N\n"
+        connection.query("INSERT INTO t VALUES (2, 0)")
+        with pytest.raises(RuntimeError, match="sqlassay: check_t_accepted_values_id"):
+            connection.query(script)
+
+
+def test_a_long_list_fits_in_a_statement(house):
+    listed = ", ".join(map(str, range(1, 4000)))
+    assert house.checks(f"accepted_values: {{ column: id, values: [{listed}] }}", sql=TABLES).run().verdicts == {
+        "check_t_accepted_values_id": 1
+    }
