@@ -63,8 +63,9 @@ def _span(identifier: exp.Expr) -> tuple[int, int]:
 def hides_bad_names(query: Query) -> bool:
     """Whether a column could repeat a name or have none, where only the database can tell."""
     select = query.tree
-    is_one_table = isinstance(select, exp.Select) and len(select.selects) == 1 and not select.args.get("joins")
-    return query.columns is None and not (is_one_table and select.is_star)
+    is_one_star = isinstance(select, exp.Select) and len(select.selects) == 1 and select.is_star
+    is_one_table = is_one_star and (isinstance(select.expressions[0], exp.Column) or not select.args.get("joins"))
+    return query.columns is None and not is_one_table
 
 
 def lift(sql: str, dialect: str, newline: str) -> Lifted:
@@ -124,9 +125,9 @@ class _Lifter:
     def _take_ctes(self, index: int) -> int:
         """From a WITH, to the first token after its list."""
         while True:
-            name, opening = self.tokens[index + 1], index + 2
-            while not (opening in self._closing and self._is(opening - 1, TokenType.ALIAS)):
-                opening = self._closing.get(opening, opening) + 1
+            name = self.tokens[index + 1]
+            after_columns = self._closing.get(index + 2, index + 2)
+            opening = next(at for at in range(after_columns, len(self.tokens)) if at in self._closing)
             body = self._inside(opening)
             self.ctes.setdefault(name.text, f"{self._sql[name.start : self.tokens[opening].end + 1]}{body})")
             index = self._closing[opening] + 1

@@ -46,8 +46,12 @@ def _lacking(node: exp.Expr) -> str | None:
             return f"{node.name}()"
         case exp.Join() if node.args.get("using") or node.method:
             return "a join without ON"
-        case exp.Tuple() if not isinstance(node.parent, exp.Values | exp.Distinct):
+        case exp.Tuple() if not isinstance(node.parent, exp.Values) and node.arg_key != "on":
             return "a row of values"
+        case exp.Values() if not (isinstance(node.parent, exp.From | exp.Join) and node.alias_column_names):
+            return "VALUES other than as a table with named columns"
+        case exp.Distinct() if len(node.expressions) > 1 or (node.expressions and _is_windowed(node.parent)):
+            return "DISTINCT in a window, or over several values"
         case exp.Select() if node.args.get("windows"):
             return "a named window"
         case exp.DataType() if node.this not in _TYPES:
@@ -63,6 +67,10 @@ def _lacking(node: exp.Expr) -> str | None:
     return None
 
 
+def _is_windowed(call: exp.Expr | None) -> bool:
+    return bool(call and isinstance(call.parent, exp.Window) and call.arg_key == "this")
+
+
 def _changed(node: exp.Expr, source: Set[str]) -> exp.Expr | None:
     """What takes the node's place, if it is not changed where it stands."""
     match node:
@@ -74,12 +82,12 @@ def _changed(node: exp.Expr, source: Set[str]) -> exp.Expr | None:
             node.set("this", exact if "truncating_cast" in source else _call("ROUND", exact, exp.Literal.number(0)))
         case exp.DPipe():
             return _joined([node.this, node.expression])
+        case exp.ConcatWs():  # it takes three arguments or more
+            return _call("CONCAT_WS", *map(_text, node.expressions), exp.Null())
         case exp.Concat() if not node.args.get("coalesce"):
             return _joined(node.expressions)
         case exp.Concat():
             return _call("CONCAT", *map(_text, node.expressions), exp.Literal.string(""))
-        case exp.ConcatWs():
-            return _call("CONCAT_WS", *map(_text, node.expressions), exp.Null())
         case exp.IntDiv():
             quotient = exp.Div(this=node.this, expression=node.expression, typed=True)
             return _cast(quotient, "bigint") if "truncating_cast" in source else exp.paren(quotient)
@@ -95,6 +103,11 @@ def _changed(node: exp.Expr, source: Set[str]) -> exp.Expr | None:
         case exp.Window() if not node.args.get("order") and isinstance(node.this, exp.RowNumber):
             anyhow = exp.Ordered(this=exp.select(exp.Null()).subquery(), nulls_first=True)
             node.set("order", exp.Order(expressions=[anyhow]))
+        case exp.Window() if node.args.get("order") and node.args.get("spec"):
+            if node.args["spec"].text("kind").upper() == "ROWS":
+                _order_nulls(node.args["order"])
+        case exp.CTE():
+            node.set("materialized", None)
         case exp.Is() if isinstance(node.expression, exp.Boolean):
             holds = node.this if node.expression.this else exp.not_(node.this)
             return _is_true(holds, not node.args.get("negate"))
@@ -145,6 +158,23 @@ def _is_true(predicate: exp.Expr, wanted: bool) -> exp.Expr:
     return exp.case().when(predicate, "1").else_("0").eq(int(wanted))
 
 
+def _moves_nulls(key: exp.Expr) -> bool:
+    return bool(key.args.get("nulls_first")) == bool(key.args.get("desc"))
+
+
+def _order_nulls(order: exp.Order) -> None:
+    """NULL is the least value, so any other place for it takes a key of its own."""
+    keys = []
+    for key in order.expressions:
+        descends = bool(key.args.get("desc"))
+        if _moves_nulls(key):
+            is_null = exp.case().when(key.this.is_(exp.Null()), "1").else_("0")
+            keys.append(exp.Ordered(this=is_null, desc=descends, nulls_first=not descends))
+            key.set("nulls_first", not descends)
+        keys.append(key)
+    order.set("expressions", keys)
+
+
 def _like(like: exp.Expr) -> exp.Expr:
     """A bracket in a pattern would start a class of characters."""
     value, pattern = like.this, like.expression
@@ -179,15 +209,23 @@ def adapt_tree(tree: exp.Expr) -> None:
         raise UnsupportedError("an interval can only be a whole number of one unit, added to a time or taken from it")
     _part_ctes(tree)
     for query in list(tree.find_all(exp.Select, exp.SetOperation)):
-        _spell_groups(query)
         picks_rows = query.args.get("limit") or query.args.get("offset") or _has_distinct_on(query)
         if not picks_rows:
             query.set("order", None)
+        if isinstance(query, exp.Select):
+            _refuse_distinct_order(query)
+            _spell_positions(query)
     for node in reversed(list(tree.walk())):
         if node.is_string:
             _widen(node)
         elif node.parent and not isinstance(node, exp.Paren):
             _settle_boolean(node)
+
+
+def _refuse_distinct_order(select: exp.Select) -> None:
+    order, is_distinct = select.args.get("order"), select.args.get("distinct") and not _has_distinct_on(select)
+    if order and is_distinct and any(map(_moves_nulls, order.expressions)):
+        raise UnsupportedError("beside DISTINCT, it can sort NULL only as the least value")
 
 
 def _has_distinct_on(query: exp.Expr) -> bool:
@@ -209,13 +247,18 @@ def _part_ctes(tree: exp.Expr) -> None:
             cte.args["alias"].set("this", name)
 
 
-def _spell_groups(query: exp.Expr) -> None:
-    """GROUP BY takes no positions."""
-    group = query.args.get("group")
-    for key in [key for key in group.expressions if key.is_int] if group else ():
-        if any(item.is_star for item in query.expressions):
-            raise UnsupportedError("it has no faithful form of GROUP BY a position beside *")
-        key.replace(query.expressions[int(key.name) - 1].unalias().copy())
+def _spell_positions(select: exp.Select) -> None:
+    """GROUP BY takes no positions, and the key that places NULLs in ORDER BY takes neither those nor aliases."""
+    group, order = select.args.get("group"), select.args.get("order")
+    sort_keys = [key.this for key in order.expressions] if order else []
+    aliased = {item.alias.lower(): item.this for item in select.expressions if isinstance(item, exp.Alias)}
+    for key in sort_keys:
+        if isinstance(key, exp.Column) and not key.table and key.name.lower() in aliased:
+            key.replace(aliased[key.name.lower()].copy())
+    for key in [key for key in (*(group.expressions if group else ()), *sort_keys) if key.is_int]:
+        if select.is_star:
+            raise UnsupportedError("it has no faithful form of a column's position beside *")
+        key.replace(select.expressions[int(key.name) - 1].unalias().copy())
 
 
 def _widen(text: exp.Expr) -> None:
@@ -241,10 +284,10 @@ def _settle_boolean(node: exp.Expr) -> None:
     is_predicate = isinstance(node, exp.Predicate | exp.Connector | exp.Not | exp.Escape)
     if isinstance(node, exp.Any | exp.All) or (isinstance(node.parent, exp.Escape) and node.arg_key == "this"):
         return
-    if isinstance(node, exp.Boolean):
-        node = node.replace(_bit(node.this))
     wants_predicate = _wants_predicate(node)
-    if wants_predicate and not is_predicate:
+    if isinstance(node, exp.Boolean):
+        node.replace(exp.Literal.number(1).eq(int(node.this)) if wants_predicate else _bit(node.this))
+    elif wants_predicate and not is_predicate:
         node.replace(node.neq(0))
     elif is_predicate and not wants_predicate:
         node.replace(exp.case().when(node.copy(), _bit(True)).when(exp.not_(node), _bit(False)))

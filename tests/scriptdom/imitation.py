@@ -1,0 +1,95 @@
+"""Runs a T-SQL check query on DuckDB, with SQL Server's functions imitated as Microsoft's manual describes them.
+
+It tests the queries' logic, such as the patterns that stand in for regular expressions. It proves nothing of the engine.
+"""
+
+import re
+
+import sqlglot
+from sqlglot import exp
+
+TYPES = {
+    "text": "nvarchar",
+    "loose_text": "nvarchar",
+    "boolean": "bit",
+    "timestamp": "datetime2",
+    "timestamptz": "datetimeoffset",
+    "double": "float",
+    "float": "real",
+}
+_MACROS = r"""
+SET TimeZone = 'UTC';
+CREATE MACRO as_text(v) AS CASE typeof(v)
+  WHEN 'BOOLEAN' THEN CAST(CAST(CAST(v AS text) = 'true' AS int) AS text)
+  WHEN 'DOUBLE' THEN printf('%.16e', TRY_CAST(v AS double))
+  WHEN 'FLOAT' THEN printf('%.16e', TRY_CAST(v AS double))
+  WHEN 'TIMESTAMP WITH TIME ZONE' THEN replace(CAST(v AS text), ' ', 'T') || ':00'
+  ELSE '' || CAST(v AS text) END;
+CREATE MACRO t_like(v, pattern) AS regexp_full_match(v, '(?s)' || pattern);
+CREATE MACRO patindex(pattern, v) AS length(regexp_extract(v, '^[.0-9]*')) + 1;
+CREATE MACRO sysutcdatetime() AS now();
+"""
+
+
+def prepare(connection):
+    connection.execute(_MACROS)
+
+
+def _call(name, *arguments):
+    return exp.Anonymous(this=name, expressions=list(arguments))
+
+
+def _regex(pattern):
+    return re.sub(
+        r"\[[^]]*\]|[^\w ]", lambda m: {"%": ".*"}.get(m[0], m[0] if len(m[0]) > 1 else "\\" + m[0]), pattern
+    ).replace("[[]", r"\[")
+
+
+def _is_text(node):
+    return node.is_string or node.name.lower() in ("shift", "as_text") or isinstance(node, exp.Left | exp.Right)
+
+
+def _imitated(node):
+    match node:
+        case exp.National():
+            return exp.Literal.string(node.name)
+        case exp.Collate():
+            return exp.Collate(this=exp.paren(node.this), expression=exp.to_identifier("C", quoted=True))
+        case exp.Convert() if node.this.is_type(*exp.DataType.TEXT_TYPES):
+            return _call("as_text", node.expression)
+        case exp.Convert():
+            return exp.TryCast(this=node.expression, to=node.this)
+        case exp.TryCast() if node.to.is_type("decimal"):  # it takes no exponent
+            return exp.case().when(_call("t_like", node.this, exp.Literal.string("[^eE]*")), node.copy())
+        case exp.TryCast() if node.to.is_type("float", "double"):
+            return exp.case().when(_call("isfinite", node.copy()), node.copy())
+        case exp.DataType() if node.is_type(*exp.DataType.TEXT_TYPES):
+            return exp.DataType.build("text")
+        case exp.DataType() if node.is_type("bit"):
+            return exp.DataType.build("int")
+        case exp.Anonymous() if node.name == "nchar":
+            return exp.Literal.string(chr(node.expressions[0].to_py()))
+        case exp.In() if node.expressions and node.expressions[0].is_string:  # it ignores trailing spaces
+            return exp.In(this=_call("rtrim", node.this), expressions=[_call("rtrim", e) for e in node.expressions])
+        case exp.Div():
+            return exp.IntDiv(this=node.this, expression=node.expression)
+        case exp.Like():
+            pattern = node.expression.find(exp.Literal).name
+            pattern = pattern.lower() if "LOWER" in node.expression.sql() else pattern
+            test = _call("t_like", node.this, exp.Literal.string(_regex(pattern)))
+            return exp.not_(test) if node.args.get("negate") else test
+        case exp.Add() if _is_text(node.expression):
+            return exp.DPipe(this=node.this, expression=node.expression)
+        case exp.Length():
+            return _call("length", _call("rtrim", node.this))
+        case exp.Substring():
+            return _call("substring", node.this, node.args["start"], node.args["length"])
+    return node
+
+
+def to_duckdb(sql):
+    tree = sqlglot.parse_one(sql.replace(" AS float)", " AS double precision)"), read="tsql")
+    for node in reversed(list(tree.walk())):
+        if (changed := _imitated(node)) is not node:
+            node.replace(changed)
+    return tree.sql("duckdb")

@@ -1,0 +1,399 @@
+"""No SQL Server runs here. Microsoft's parser reads each script and each string that it would execute."""
+
+import itertools
+import json
+import re
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+import test_conformance_writes
+from scriptdom import imitation, running_parser
+
+import sqlassay
+from conformance.cases import AWKWARD, CASES, FRESH, MISSING, column
+from conformance.declaring import declare
+from fault_suite.scenarios import SCENARIOS
+from harness.engines.duckdb import DuckDb
+from harness.lab import Lab, job, sink_project
+from sqlassay.emit.fragments import digest
+from sqlassay.sql.vocabulary import load_vocabulary
+
+EXAMPLES = Path(__file__).parent.parent / "examples"
+OUR_FUNCTIONS = """error_message error_number has_perms_by_name object_id object_name objectproperty rowcount_big schema_id
+type_name"""
+
+
+@pytest.fixture(scope="session")
+def parse(tmp_path_factory):
+    with running_parser(tmp_path_factory.mktemp("scriptdom")) as parser:
+        yield parser
+
+
+@pytest.fixture
+def batches(parse, project):
+    """Compiles a project, and demands that both scripts hold up. Gives the batches of run.sql, its own first."""
+
+    def compiled(files):
+        found = sqlassay.compile(project(files) if isinstance(files, dict) else files, dialects="tsql")
+        for name in ("tsql/test.sql", "tsql/run.sql"):
+            script, parsed = found.files[name], parse(found.files[name])
+            assert parsed["faults"] == []
+            assert set(parsed["functions"]) <= load_vocabulary("tsql").functions | set(OUR_FUNCTIONS.split())
+            assert len(found.statements[name]) == 1 and found.statements[name][0] in script
+            assert "$(" not in script and not re.search(r"(?im)^\s*(go\b|:|!!|exit\b|quit\b|reset\b)|\\$|\r", script)
+        for node in json.loads(found.files["tsql/manifest.json"])["nodes"]:
+            assert node["anchor"] in script
+        return parsed["batches"]
+
+    return compiled
+
+
+def checks(*listed, settings="{}"):
+    return {"sqlassay.yml": settings, "checks/t.yml": "table: t\nchecks:\n" + "".join(f"  - {c}\n" for c in listed)}
+
+
+def custom(sql, dialect="tsql"):
+    return checks(
+        f"custom_sql: {{ name: x, sql: {json.dumps(sql)} }}", settings=f"{{ dialect: {dialect}, targets: tsql }}"
+    )
+
+
+def counted(found):
+    """The first query whose rows a script counts, for DuckDB."""
+    batch = next(batch for batch in found[1:] if "SELECT @failures = count_big(*)" in batch)
+    return imitation.to_duckdb(batch.replace("@failures = count_big(*)", "*"))
+
+
+@pytest.fixture
+def duck(tmp_path):
+    database = DuckDb(None, tmp_path)
+    with database.connect() as connection:
+        imitation.prepare(connection)
+    return database
+
+
+@pytest.mark.parametrize(
+    ("script", "fault"),
+    [
+        ("SELECT 1 LIMIT 1", "syntax"),
+        ("DECLARE @s nvarchar(max) = N'SELECT ' + N'FROM'; EXEC sys.sp_executesql @s", "syntax"),
+        ("DECLARE @a int; EXEC sys.sp_executesql N'SELECT @a'", "undeclared"),
+        ("EXEC sys.sp_executesql N'SELECT @a', N'@a int OUTPUT', 1", "do not fit"),
+        ("SELECT * FROM (SELECT 1) AS a", "no name"),
+        ("SELECT * FROM (SELECT a FROM t ORDER BY a) AS a", "ORDER BY"),
+        ("SELECT max((SELECT 1))", "aggregate"),
+        ("CREATE TABLE #a (a int); DROP TABLE #a; CREATE TABLE #a (a int)", "twice"),
+    ],
+)
+def test_the_parser_finds_faults(parse, script, fault):
+    assert fault in parse(script)["faults"][0]
+
+
+def test_the_conformance_cases_parse(batches, tmp_path):
+    lab = Lab(tmp_path / "project", SimpleNamespace(dialect="tsql", create=lambda *_: None), True)
+    expected = declare(lab, CASES)
+    lab.checks(*MISSING).given({"sqlassay.yml": "{ history: audit.runs, timezone: Asia/Tokyo }"})
+    found = batches(lab.folder)
+    assert len(found) > len(expected) > 100
+    assert "AT TIME ZONE N'Tokyo Standard Time'" in "".join(found[1:])
+
+
+@pytest.mark.parametrize("name", [name for name in vars(test_conformance_writes) if name.startswith("test_")])
+def test_the_projects_of_the_write_conformance_parse(batches, tmp_path, name):
+    class Written(Exception):
+        pass
+
+    class Unrun(Lab):
+        def run(self, *_, **__):
+            raise Written
+
+    lab = Unrun(tmp_path / "project", SimpleNamespace(dialect="tsql", create=lambda *_: None), True)
+    with pytest.raises(Written):
+        getattr(test_conformance_writes, name)(lab)
+    assert any("INSERT INTO [" in batch for batch in batches(lab.folder)[1:])
+
+
+@pytest.mark.parametrize("scenario", [s for s in SCENARIOS if not s.needs_files], ids=lambda s: s.name)
+def test_the_projects_of_the_fault_suite_parse(batches, scenario):
+    assert any("[gold].[shop_t]" in batch for batch in batches(scenario.files)[1:])
+
+
+@pytest.mark.parametrize("name", ["jobs", "warehouse"])
+def test_the_examples_parse(batches, name):
+    assert len(batches(EXAMPLES / name)) > 10
+
+
+def _unquoted(pattern, code):
+    """The texts that follow each place where the pattern matches."""
+    return [text.replace("''", "'") for text in re.findall(pattern + r"N'((?:[^']|'')*)'", code)]
+
+
+def _count_query(code, columns):
+    """A check's query, with what the script would learn from the catalog filled in."""
+    (query,) = _unquoted("@query = ", code)
+    types = {}
+    for value, table in re.findall(r"TOP \(0\) (\w+\.\[.*?\]) AS probed INTO \S+ FROM \[(\w+)\]", query):
+        kind = columns[table][value.partition("[")[2][:-1]]
+        types[f"@type_{digest(value)[:8]}"] = imitation.TYPES.get(kind, kind)
+    for blank in _unquoted("SET @sql = ", code)[0].split("SET @query")[1:] if "@sqlassay_same" in query else ():
+        is_text = any(types[variable] == "nvarchar" for variable in re.findall(r"@type_\w+", blank))
+        query = query.replace(
+            _unquoted("BIN2, ", blank)[0], _unquoted(r"\n +THEN " if is_text else r"\n +ELSE ", blank)[0]
+        )
+    query = re.sub(r"@type_\w+", lambda variable: f"'{types[variable[0]]}'", query)
+    query = re.sub(r"@style_\w+", "0", query[query.index("\nWITH ") :])
+    return imitation.to_duckdb(
+        f"{query} SELECT {'failures' if '@status = status' in code else 'count(*)'} FROM sqlassay_query"
+    )
+
+
+def _disagreements(duck, tmp_path, cases):
+    """How many checks were counted on DuckDB, and those whose count is wrong. `columns` reads tempdb's catalog."""
+    lab = Lab(tmp_path / "project", SimpleNamespace(dialect="tsql", create=duck.create), True)
+    expected, columns = declare(lab, cases), {case.table: case.columns for case in cases}
+    codes = re.split(r"(?m)^-- check_.*\(check, .*\)$", lab.script().partition("-- The report")[0])[1:]
+    with duck.connect() as connection:
+        connection.execute("SET TimeZone = 'UTC'")
+        found = [
+            (check, wanted, connection.execute(_count_query(code, columns)).fetchone()[0])
+            for (check, (_, wanted)), code in zip(expected, codes, strict=True)
+            if ": columns:" not in check
+        ]
+    return len(found), [entry for entry in found if entry[1] != entry[2]]
+
+
+def test_the_queries_count_the_conformance_cases_on_an_imitation(duck, tmp_path):
+    compared, wrong = _disagreements(duck, tmp_path, CASES)
+    assert wrong == [] and compared > 100
+
+
+def test_patterns_recognise_the_same_numbers_and_times_as_the_regular_expressions(duck, tmp_path):
+    texts = ["".join(chars) for size in range(6) for chars in itertools.product("1.E-x ", repeat=size)]
+    texts += ["+1e+001", "1e0001", "1e-123"]
+    numbers = sum(bool(re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?", text)) for text in texts)
+    clocks = [
+        "",
+        " ",
+        "T10",
+        " 10:20",
+        "T10:20:30",
+        " 10:20:30.",
+        " 10:20:30.5",
+        "T10:20:30.123456789",
+        " 10:20:30.1.2",
+    ]
+    shifts = ["", "Z", "z", "+09", "-0930", "+09:30", "+9", " +09:00", "+09:00 ", "+09:00:00"]
+    times = [f"2020-01-02{clock}{shift}" for clock in clocks for shift in shifts]
+    iso = r"2020-01-02([ T]10:20(:30(\.\d+)?(Z|[-+]09(:?30)?)?)?)?"
+    cases = [
+        column("numbers", "text", texts, {"rejected_values: { column: v, values: [7] }": len(texts) - numbers}),
+        column(
+            "times",
+            "text",
+            times,
+            {"range: { column: v, min: 2020-01-01 }": sum(not re.fullmatch(iso, t) for t in times)},
+        ),
+    ]
+    assert _disagreements(duck, tmp_path, cases) == (2, [])
+
+
+def test_keys_compare_as_values_or_as_exact_text(batches):
+    found = batches(checks("references: { columns: [a], to: p, to_columns: [b] }"))
+    counts = [batch for batch in found[1:] if "SELECT @failures = count_big" in batch]
+    assert [("sqlassay_row.[a] = sqlassay_parent.[b]" in batch, "BIN2" in batch) for batch in counts] == [
+        (False, True),
+        (True, False),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("dialect", "sql", "rows"),
+    [
+        ("tsql", "WITH a AS (SELECT 1 AS n), b AS (SELECT n FROM a) SELECT b.n FROM b, [a] x ORDER BY 1", [(1,)]),
+        ("tsql", "WITH sqlassay_query (n) AS (SELECT 2) SELECT n, n, n + 1 FROM sqlassay_query -- with", [(2, 2, 3)]),
+        ("tsql", "SELECT '( WITH x' AS [order] /* ) */ FROM t", [("( WITH x",)]),
+        ("duckdb", "WITH t AS (SELECT id + 1 AS id FROM t) SELECT id FROM t", [(8,)]),
+        ("duckdb", "SELECT a.id, t.id FROM (WITH t AS (SELECT 1 AS id) SELECT * FROM t) AS a, t", [(1, 7)]),
+        (
+            "duckdb",
+            "WITH a AS (SELECT 1 AS n) SELECT a.n, b.n FROM a, (WITH a AS (SELECT 2 AS n) SELECT n FROM a ORDER BY n) AS b",
+            [(1, 2)],
+        ),
+    ],
+)
+def test_ctes_are_lifted_without_a_clash(batches, duck, dialect, sql, rows):
+    duck.create("t", {"id": "int"}, [(7,)])
+    assert duck.rows(counted(batches(custom(sql, dialect)))) == rows
+
+
+def test_a_recursive_cte_keeps_its_hint(batches):
+    sql = "WITH up AS (SELECT 1 AS n UNION ALL SELECT n + 1 FROM up WHERE n < 500) SELECT n FROM up ORDER BY n OPTION (MAXRECURSION 0)"
+    count = next(batch for batch in batches(custom(sql))[1:] if "count_big" in batch)
+    assert count.endswith("FROM sqlassay_query OPTION (MAXRECURSION 0)")
+    assert len(set(re.findall(r"sqlassay_up_\w+", count))) == 1 and "FROM up" not in count
+
+
+def test_inlined_pipelines_and_conditions_bring_their_ctes(batches):
+    low = "(WITH low AS (SELECT 1 AS id) SELECT id FROM low)"
+    files = sink_project(
+        "replace",
+        "WITH low AS (SELECT * FROM {{ ref('e') }}) SELECT low.id FROM low JOIN {{ ref('e') }} AS b ON b.id = low.id",
+        f"not_null: {{ columns: [id], where: id IN {low}, fail_above: 1% }}, unique: {{ columns: [id], where: id IN {low} }}",
+    )
+    files["pipelines/e.sql"] = "WITH low AS (SELECT id FROM origin) SELECT id FROM low ORDER BY id"
+    files["pipelines/configs/e.yml"] = "{ pipeline: e, materialization: ephemeral }"
+    build = next(batch for batch in batches(files)[1:] if "WITH (TABLOCK)" in batch)
+    assert len(re.findall(r"sqlassay_low_\w+ AS \(", build)) == 2
+
+
+def test_the_columns_of_a_join_are_named_at_run_time(batches):
+    found = batches(custom("SELECT * FROM t LEFT JOIN p ON p.id = t.id WHERE p.id IS NULL"))
+    assert "dm_exec_describe_first_result_set" in found[0] and "sqlassay_columns" not in "".join(found[1:])
+
+
+def test_hostile_text_stays_text(batches):
+    hostile = "a'b]\"$(x) -- /*"
+    values = json.dumps([*AWKWARD, "x" * 4001 + "\n", "\\\n"], ensure_ascii=False)
+    sql = "SELECT '$(x)' AS a, '\ngo\n:r x\n!! ls\n' AS b -- \\\nFROM t"
+    found = batches(
+        checks(
+            f"accepted_values: {{ column: {json.dumps(hostile)}, values: {values}, name: x, description: {json.dumps(hostile)} }}",
+            f"custom_sql: {{ name: y, sql: {json.dumps(sql)} }}",
+            settings="dialect: tsql",
+        )
+    )
+    inner = "".join(found[1:])
+    assert sql in inner and "[a'b]]\"$(x) -- /*]" in inner and "N'Joe''s|', N'dir\\bin|'" in inner
+    assert f"(CAST(N'' AS nvarchar(max)) + N'{'x' * 4001}' + nchar(10) + N'|')" in inner
+
+
+def test_a_long_name_fits_the_index(batches):
+    found = batches(checks(f"not_null: [{', '.join(f'column_{n}' for n in range(60))}]"))
+    assert len(re.search(r"INSERT INTO @result VALUES \(N'(\w+)'", found[0])[1]) <= 200
+
+
+def test_a_rehearsal_cannot_commit(project):
+    files = {"jobs.yml": job(checks="post_run: true, min_rows: 1"), "t.sql": "select 1 as id"}
+    scripts = sqlassay.compile(project(files), dialects="tsql").files
+    assert "COMMIT;" in scripts["tsql/run.sql"] and "COMMIT;" not in scripts["tsql/test.sql"]
+
+
+def test_only_dynamic_batches_name_the_users_tables(batches):
+    """An error in the script's own text could not be caught."""
+    script = re.sub(r"--.*|'[^']*'", "", batches(EXAMPLES / "jobs")[0])
+    read = set(re.findall(r"\b(?:FROM|JOIN|INTO) +([^\s(]+)", script))
+    assert read <= {"@result", "@outcome", "openjson", "tempdb.sys.columns", "sys.dm_exec_describe_first_result_set"}
+
+
+def test_with_samples_off_no_value_or_error_text_is_read(batches):
+    found = batches(checks("unique: [v]", FRESH % "1d", settings="check_samples: false"))
+    assert "error_message" not in found[0] and not any("sqlassay_sample" in batch for batch in found[1:])
+
+
+def test_a_target_in_another_database_is_vetted_there(batches):
+    files = sink_project("merge", target="mart.gold.t") | {"sqlassay.yml": "history: mart.audit.runs"}
+    assert batches(files)[0].count("SET @runner = N'[mart].sys.sp_executesql'") == 7
+
+
+TRANSLATED = {
+    "id / 2": 3.5,
+    "-id // 2": -3,
+    "id || '1'": "71",
+    "concat(s, NULL)": "Ab ",
+    "concat_ws('-', id, NULL, 'x')": "7-x",
+    "(SELECT n FROM (VALUES (NULL), (2), (1)) AS v (n) ORDER BY 1 LIMIT 1)": 1,
+    "(SELECT -n AS n FROM (VALUES (NULL), (2), (1)) AS v (n) ORDER BY n LIMIT 1)": -2,
+    "(SELECT max(r) FROM (SELECT n, count(*) OVER (ORDER BY n ROWS UNBOUNDED PRECEDING) AS r FROM (VALUES (NULL), (1)) AS v (n)) WHERE n = 1)": 1,
+    "(WITH m AS MATERIALIZED (SELECT 4 AS n) SELECT n FROM m)": 4,
+    "length(s)": 3,
+    "CAST(2.6 AS int)": 3,
+    "id > 1": True,
+    "(nothing > 1) IS NOT TRUE": True,
+    "NOT (nothing > 1)": None,
+    "nothing IS DISTINCT FROM id": True,
+    "CASE WHEN coalesce(nothing > 1, true) THEN 1 END": 1,
+    "CASE s WHEN 'ab ' THEN 1 ELSE 0 END": 0,
+    "'[a]' LIKE '[a]'": True,
+    "s ILIKE 'aB%'": True,
+    "s NOT LIKE 'a%'": True,
+    "substr(s, 2)": "b ",
+    "round(2.4)": 2,
+    "(SELECT avg(n) FROM (VALUES (1), (2)) AS v (n))": 1.5,
+    "(SELECT count(*) FILTER (WHERE id > 9) FROM t)": 0,
+    "(SELECT max(k) FROM (SELECT id % 2 AS k, count(*) FROM t GROUP BY ALL))": 1,
+    "row_number() OVER ()": 1,
+    "day(DATE '2020-01-31' + INTERVAL 2 DAY)": 2,
+    "date_diff('day', DATE '2020-01-01', DATE '2020-01-03')": 2,
+    "now() > current_date - 1": True,
+    "'é' = 'e'": False,
+    "user": 5,
+}
+
+
+def test_translated_sql_parses_and_keeps_its_meaning_on_an_imitation(batches, duck):
+    duck.create("t", {"id": "int", "s": "text", "nothing": "int", "user": "int"}, [(7, "Ab ", None, 5)])
+    items = ", ".join(f"{expression} AS c{index}" for index, expression in enumerate(TRANSLATED))
+    query = counted(batches(custom(f"SELECT {items} FROM t", "duckdb")))
+    assert dict(zip(TRANSLATED, duck.rows(query)[0], strict=True)) == TRANSLATED
+
+
+@pytest.mark.parametrize(
+    ("dialect", "sql"),
+    [
+        ("duckdb", "SELECT DISTINCT ON (a) a, b FROM t WHERE ok AND NOT bad ORDER BY a, b DESC"),
+        ("duckdb", "SELECT a FROM t QUALIFY row_number() OVER (PARTITION BY a ORDER BY b) = 1"),
+        ("duckdb", "SELECT a FROM t UNION ALL SELECT b FROM t ORDER BY a LIMIT 3 OFFSET 1"),
+        ("duckdb", "SELECT date_trunc('month', a) AS m, sum(b) FROM t SEMI JOIN u ON true GROUP BY 1 HAVING true"),
+        (
+            "duckdb",
+            "WITH RECURSIVE r AS (SELECT 1 AS n UNION ALL SELECT n + 1 FROM r WHERE n < 3) SELECT n = ANY (SELECT 1) FROM r",
+        ),
+        (
+            "databricks",
+            "SELECT if(a, 'é', nvl(b, 'x')), a <=> b, datediff(a, b), date_sub(a, 1), year(a), hour(a) FROM t",
+        ),
+        ("databricks", r"SELECT cast(a AS int), timestampdiff(hour, a, b), a LIKE 'x\\_%', a LIKE b FROM t"),
+        ("postgres", "SELECT a / b, substr(a, -1, 3), extract(second FROM a), dbo.mine(a) AS m FROM t LIMIT 1"),
+    ],
+)
+def test_translated_clauses_parse(batches, dialect, sql):
+    assert len(batches(custom(sql, dialect))) > 1
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT regexp_matches(s, 'a') FROM t",
+        "SELECT try_cast(s AS date) FROM t",
+        "SELECT greatest(a, b) FROM t",
+        "SELECT log(a) FROM t",
+        "SELECT dayofweek(a) FROM t",
+        "SELECT date_diff('week', a, b) FROM t",
+        "SELECT a + INTERVAL '1 day 2 hours' FROM t",
+        "SELECT substr(s, -1) FROM t",
+        "SELECT [1, 2]",
+        "VALUES (1, 2)",
+        "SELECT DISTINCT a FROM t ORDER BY a LIMIT 1",
+        "SELECT count(DISTINCT (a, b)) FROM t",
+        "SELECT count(DISTINCT a) OVER () FROM t",
+        "SELECT * EXCLUDE (a) FROM t",
+        "SELECT * FROM t JOIN u USING (id)",
+        "SELECT * FROM t WHERE (a, b) IN (SELECT 1, 2)",
+    ],
+)
+def test_what_would_change_meaning_is_refused(faults, sql):
+    assert [fault.code for fault in faults({"sqlassay.yml": "targets: tsql", "pipelines/p.sql": sql})] == ["SA0104"]
+
+
+@pytest.mark.parametrize(
+    ("check", "zone", "reason"),
+    [
+        ("pattern: { column: v, regex: a }", "UTC", "no regular expressions"),
+        (FRESH % "1d", "Antarctica/Troll", "no name for the time zone"),
+        ("expression: { name: x, sql: v < now() }", "Europe/Paris", "asks for the current time"),
+    ],
+)
+def test_refusals_name_the_node_and_the_reason(faults, check, zone, reason):
+    (fault,) = faults(checks(check, settings=f"{{ targets: tsql, timezone: {zone} }}"))
+    assert "cannot run 'check_t_" in fault.message and reason in fault.message
