@@ -82,6 +82,7 @@ class Dialect:
     # Names that resolve although no such column is listed, which would let a check on a missing column pass.
     hidden_columns: list[str] = field(default_factory=list)
     drops_comment_lines: bool = False  # its client drops a line that starts with `--`, even inside quotes
+    wide_escape: str | None = None  # for a character beyond U+FFFF in a user's string, where its client trips on one
     strings: Strings = Strings()
     # `strings.fragile` for SQL that is written as a text, where line breaks are kept.
     fragile_in_queries: str | None = None

@@ -21,6 +21,7 @@ from ..sql.openings import Opening, TableKey, open_each_once, with_distinct_colu
 from ..sql.query import Query
 from ..sql.text import Edit, apply_edits
 from ..sql.translate import translate
+from ..sql.wide_characters import without_wide_characters
 from .dialect import Dialect
 from .respelling import flattened, respelled
 from .steps import arrange, is_loaded
@@ -151,6 +152,8 @@ class Fragments:
             translated = translate(query, self._dialect.sqlglot)
             if self._dialect.drops_comment_lines:
                 refuse_false_comment_lines(translated)
+            if self._dialect.wide_escape:
+                translated = without_wide_characters(translated, self._dialect.wide_escape)
             self._translated[query] = respelled(translated, self._dialect)
         return self._translated[query]
 
