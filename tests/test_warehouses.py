@@ -93,6 +93,27 @@ def test_no_private_value_is_reported(warehouse):
     assert ["secret" in row.message for row in found.nodes.values()] == [False, True]
 
 
+def test_a_check_that_is_turned_off_is_skipped_and_proves_nothing(warehouse):
+    warehouse.given({"jobs.yml": job(checks="post_run: true, min_rows: 1, skip: true"), "t.sql": "select 1 as id"})
+    only = "check_gold_shop_t_min_rows"
+    found = warehouse.run(select=only)
+    assert found.ok and found.statuses == {only: "skipped"}
+    done = warehouse.database.run_client(warehouse.script("test", select=only), warehouse.folder)
+    assert done.returncode and "sqlassay: there is no check to run" in done.stderr
+
+
+def test_a_redacted_column_stays_out_of_samples(warehouse):
+    warehouse.database.create("people", {"id": "int", "mail": "text"}, [(None, "secret")])
+    columns = "{ id: int, mail: { type: varchar, redact: true } }"
+    warehouse.given({
+        "connections.yml": f"db: {{ connector: postgres, entities: {{ people: {{ read: {{ columns: {columns} }} }} }} }}",
+        "pipelines/p.sql": "SELECT * FROM {{ source('db', 'people') }}",
+        "pipelines/configs/p.yml": "{ pipeline: p, materialization: ephemeral }",
+    })  # fmt: skip
+    found = warehouse.checks("custom_sql: { name: x, sql: SELECT * FROM staging.p }", table="people").run()
+    assert found.verdicts == {"check_people_x": 1} and "secret" not in repr(found)
+
+
 def test_bigquerys_error_repeats_the_report_without_samples(bigquery):
     bigquery.database.create("t", {"v": "text"}, [("secret",), ("secret",)])
     bigquery.checks("not_null: [v]", "unique: [v]")

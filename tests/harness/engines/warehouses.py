@@ -12,7 +12,7 @@ from harness.tools import TOOLS, require, slow
 class Warehouse(Database):
     tool = None  # its environment, which pins other versions of our dependencies
     has_runner = False
-    is_quick = bool(os.environ.get("SQLASSAY_TEST_ORACLE"))
+    is_quick = bool(os.environ.get("SQLASSAY_TEST_ORACLE"))  # the random checks take over a CPU minute
     error_modes = ("stop",)
     report_mode = "stop"
     isolates_errors = False
