@@ -1,0 +1,1 @@
+.ci/apt-install mariadb-server
