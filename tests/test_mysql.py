@@ -54,6 +54,13 @@ def test_checks_need_only_select_and_lock_no_row(my):
     assert [list(found.verdicts.values()) for found in outcomes] == [[0, 0, 0, 0, 1]] * 2
 
 
+def test_a_failure_is_raised_after_the_report_and_names_its_nodes(my):
+    my.checks("row_count: { min: 3 }", "not_null: [id]", table="origin", sql=ORIGIN)
+    done = my.database.run_client(my.script(), my.folder, "stop")
+    assert done.returncode == 1 and len(my.database.parse_report(done.stdout)) == 2
+    assert "'sqlassay: check_origin_row_count (fail)'" in done.stderr
+
+
 def test_a_hostile_session_changes_nothing_and_gets_its_settings_back(my):
     table = f"""CREATE TABLE t (id int AUTO_INCREMENT PRIMARY KEY, v text, seen timestamp NULL, naive datetime);
         INSERT INTO t (v, seen, naive) SELECT 'é\\\\ "', at, at FROM (SELECT TIMESTAMP '{NOW - timedelta(hours=2):%F %T}' AS at) AS a"""
@@ -145,25 +152,27 @@ def test_columns_match_by_name_and_defaults_fill_the_rest(my):
 
 
 FAMILY = """CREATE TABLE target (id int PRIMARY KEY, note varchar(5) UNIQUE); INSERT INTO target VALUES (1, 'old');
-    CREATE TABLE child (note varchar(5), FOREIGN KEY (note) REFERENCES target (note) {}); INSERT INTO child VALUES ('old')"""
+    CREATE DATABASE other CHARACTER SET utf8mb4;
+    CREATE TABLE other.child (note varchar(5), FOREIGN KEY (note) REFERENCES {}.target (note) {});
+    INSERT INTO other.child VALUES ('old')"""
 CASCADES = "ON DELETE CASCADE ON UPDATE CASCADE"
 
 
 @pytest.mark.parametrize("strategy", ["replace", "merge"])
 def test_a_write_that_could_cascade_is_an_error(my, strategy):
-    write = my.given(sink_project(strategy), ORIGIN + FAMILY.format(CASCADES)).run()["db.target"]
+    write = my.given(sink_project(strategy), ORIGIN + FAMILY.format(my.database.name, CASCADES)).run()["db.target"]
     assert write.status == "error" and "would cascade into" in write.message
-    assert my.rows("SELECT * FROM child") == [("old",)]
+    assert my.rows("SELECT * FROM other.child") == [("old",)]
 
 
 @pytest.mark.parametrize("strategy", ["replace", "merge"])
 @pytest.mark.parametrize(("action", "status"), [(CASCADES, "pass"), ("", "error")])
 def test_a_foreign_key_that_the_account_cannot_see_never_cascades(my, strategy, action, status):
-    my.given(sink_project(strategy), ORIGIN + FAMILY.format(action))
-    log_in(my, "SELECT ON {}.origin", "SELECT, INSERT, UPDATE, DELETE ON {}.target", "CREATE TEMPORARY TABLES ON {}.*")
+    my.given(sink_project(strategy), ORIGIN + FAMILY.format(my.database.name, action))
+    log_in(my, "SELECT, CREATE TEMPORARY TABLES ON {}.*", "INSERT, UPDATE, DELETE ON {}.target")
     write = my.run()["db.target"]
-    assert write.status == status or "would cascade" in write.message, write
-    assert my.rows("SELECT * FROM child") == [("old",)]
+    assert write.status == status, write
+    assert my.rows("SELECT * FROM other.child") == [("old",)]
 
 
 def test_a_merge_matches_keys_exactly(my):
