@@ -253,6 +253,14 @@ def test_keys_in_order_are_still_counted(lite):
     assert list(found.verdicts.values()) == [0, 0, 1, 1]
 
 
+def test_no_collation_merges_keys(lite):
+    sql = """CREATE TABLE t (a COLLATE NOCASE, b COLLATE RTRIM, c); INSERT INTO t VALUES ('x', 'x', 1), ('X', 'x ', 1), ('X', 'y', 1);
+        CREATE VIEW v AS SELECT * FROM t"""
+    checks = ("unique: [a]", "unique: [b]", "unique: [b, c]", "unique: { columns: [b], where: c = 1 }")
+    found = lite.checks(*checks, table="v", sql=sql).run()
+    assert list(found.verdicts.values()) == [1, 0, 0, 0] and found["check_v_unique_a"].sample == [{"a": "X"}]
+
+
 def test_a_wide_table_is_within_the_engines_limits(lite):
     names = [f"c{number}" for number in range(1100)]
     sql = f"CREATE TABLE t ({', '.join(names)}); INSERT INTO t (c0) VALUES (1)"
