@@ -16,8 +16,8 @@ from conformance.declaring import declare
 from fault_suite.scenarios import SCENARIOS
 from harness.engines.duckdb import DuckDb
 from harness.lab import Lab, job, sink_project
-from sqlassay.emit.fragments import digest
-from sqlassay.sql.vocabulary import load_vocabulary
+from sqlassay.emit.text import digest
+from sqlassay.translate.vocabulary import load_vocabulary
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 OUR_FUNCTIONS = """error_message error_number has_perms_by_name object_id object_name objectproperty rowcount_big schema_id

@@ -9,10 +9,12 @@ from ..model import CustomSql, History
 from ..plan.nodes import CheckNode, Node, Plan, Staging
 from .capabilities import refusals
 from .dialect import Dialect
-from .fragments import Fragments, restore_user_newlines
+from .fragments import template_functions
 from .header import folders, header
 from .steps import Step, arrange
 from .templates import Macros
+from .text import restore_user_newlines
+from .user_sql import UserSql
 
 # `report` returns the report, `history` stores it, and `raise` gives a stock client its exit code.
 Role = Literal["work", "report", "history", "raise"]
@@ -46,8 +48,9 @@ def _script_text(statements: Iterable[Statement], terminator: str) -> str:
 class Emitter:
     def __init__(self, dialect: Dialect, staging: Staging, timezone: str) -> None:
         self._dialect = dialect
-        self._fragments = Fragments(dialect, staging, timezone)
-        self._macros = Macros(dialect, {**self._fragments.for_templates(), "statement": self._statement})
+        self._user_sql = UserSql(dialect, staging)
+        functions = template_functions(dialect, staging, timezone, self._user_sql)
+        self._macros = Macros(dialect, {**functions, "statement": self._statement})
         self._collected: list[Statement] = []
         # Most steps are the same in both scripts.
         self._rendered: dict[Step, list[Statement]] = {}
@@ -59,12 +62,12 @@ class Emitter:
         inlined = {d.query for node in plan.nodes for d in node.staged if d.query and d.storage == "inline"}
         for query in [*(query for node in plan.nodes for query, _ in node.queries()), *inlined]:
             with faults.collecting():
-                self._fragments.translated(query)
+                self._user_sql.translated(query)
 
     def _idle_filters(self, plan: Plan) -> Iterator[Fault]:
         for node in (node for node in plan.nodes if isinstance(node, CheckNode)):
             rule, where = node.check.rule, node.check.where
-            if where and isinstance(rule, CustomSql) and not self._fragments.reads(rule.query, node.dataset):
+            if where and isinstance(rule, CustomSql) and not self._user_sql.reads(rule.query, node.dataset):
                 message = f"'where' narrows the rows of '{node.dataset.name}', and this query does not read them"
                 yield Fault(Code.CHECK, message, "Put the condition in the query.", where.place)
 

@@ -6,7 +6,7 @@ from ..model import File
 from ..names import Table
 from ..plan.nodes import Plan
 from .dialect import Dialect
-from .fragments import comment
+from .text import comment
 
 
 def folders(plan: Plan) -> list[str]:

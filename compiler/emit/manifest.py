@@ -10,7 +10,7 @@ from ..model import Check, Dataset, Threshold, reads_times
 from ..names import Name, Table
 from ..plan.nodes import BuildNode, CheckNode, Node, Plan, WriteNode
 from ..sql.query import Query
-from .fragments import anchor
+from .text import anchor
 
 VERSION = 1
 

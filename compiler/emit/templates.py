@@ -10,8 +10,8 @@ from jinja2.runtime import Macro
 
 from ..resources import DIALECTS
 from .dialect import Dialect
-from .fragments import indent
 from .quick_jinja import OptionalCache, QuickEnvironment, trimmed
+from .text import indent
 
 # Each is loaded only once a macro is missed in those before it.
 _SCRIPT_STEMS = ("values", "checks", "script", "history", "writes")

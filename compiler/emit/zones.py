@@ -1,23 +1,32 @@
-"""A time zone's rules as data, for an engine that has none."""
+"""Times worked out while compiling, for an engine that does not know a zone's rules."""
 
 from bisect import bisect_left
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from functools import cache
 from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 _FIRST, _LAST = (int(datetime(year, 1, 1, tzinfo=UTC).timestamp()) for year in (1840, 2100))
+_EPOCH = datetime.fromtimestamp(0, UTC)
 _DAWN = -(10**11)  # before the year 0
 _STEP = 3 * 86_400  # no zone has changed its offset twice within this
+
+
+def epoch(time: str, zone: str) -> str:
+    """Seconds since 1970 of an ISO time, which is in the zone unless it has its own."""
+    moment = datetime.fromisoformat(time)
+    elapsed = moment.replace(tzinfo=moment.tzinfo or ZoneInfo(zone)) - _EPOCH
+    return f"{Decimal(elapsed // timedelta(microseconds=1)).scaleb(-6).normalize():f}"
 
 
 @cache
 def utc_offsets(name: str) -> list[tuple[int, int]]:
     """Each moment, in seconds since 1970, from which the zone has a new offset, with that offset in seconds."""
-    zone, epoch = ZoneInfo(name), datetime.fromtimestamp(0, UTC)
+    zone = ZoneInfo(name)
 
     def offset(moment: int) -> int:
-        return int(((epoch + timedelta(seconds=moment)).astimezone(zone).utcoffset() or timedelta()).total_seconds())
+        return int(((_EPOCH + timedelta(seconds=moment)).astimezone(zone).utcoffset() or timedelta()).total_seconds())
 
     probes = [(moment, offset(moment)) for moment in range(_FIRST, _LAST, _STEP)]
     changes = [(_DAWN, probes[0][1])]

@@ -7,8 +7,9 @@ from operator import itemgetter
 from typing import Any
 
 from ..emit.dialect import Dialect
-from ..emit.fragments import Fragments
+from ..emit.fragments import template_functions
 from ..emit.templates import Macros
+from ..emit.user_sql import UserSql
 from ..execute.session import Session, StatementError
 from ..faults import UnreachableError, UsageError
 from ..model import File
@@ -31,7 +32,8 @@ def profile_macros(dialect: Dialect) -> Macros:
     if not (DIALECTS / dialect.name / "profile.sql.jinja").is_file():
         able = ", ".join(sorted(p.parent.name for p in DIALECTS.glob("*/profile.sql.jinja") if p.parent.name != "base"))
         raise UsageError(f"'suggest' cannot profile {dialect.name}, only {able}. Export some rows, and name that file.")
-    names = Fragments(dialect, Staging({}), "UTC").for_templates()
+    staging = Staging({})
+    names = template_functions(dialect, staging, "UTC", UserSql(dialect, staging))
     return Macros(dialect, names, ("values", "checks", "profile"))
 
 

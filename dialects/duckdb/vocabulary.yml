@@ -1,6 +1,6 @@
 # What translation knows of this dialect. Read only when a query is translated from or into it.
 
-# Where dialects differ in meaning. compiler/sql/idioms.py and rewrites.py look for these.
+# Where dialects differ in meaning. compiler/translate/idioms.py and rewrites.py look for these.
 traits: substring_from_end whole_seconds subscripts_from_end
 
 # How to write an idiom of another dialect, or one of sqlglot's functions; null where it cannot be written.

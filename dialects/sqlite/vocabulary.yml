@@ -1,4 +1,4 @@
-# See ../duckdb/vocabulary.yml for what each key means, and compiler/sql/operations.py for `few_types`.
+# See ../duckdb/vocabulary.yml for what each key means, and compiler/translate/operations.py for `few_types`.
 
 traits: >
   few_types integer_division substring_from_end truncating_cast like_ignores_case no_group_by_all

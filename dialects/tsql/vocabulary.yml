@@ -1,4 +1,4 @@
-# See ../duckdb/vocabulary.yml for what each key means. compiler/sql/transact.py lists the syntax that is translated
+# See ../duckdb/vocabulary.yml for what each key means. compiler/translate/transact.py lists the syntax that is translated
 # into this dialect, and refuses the rest.
 
 traits: >

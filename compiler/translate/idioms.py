@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sqlglot import exp
 
-from .query import Query
+from ..sql.query import Query
 
 _SECONDS = {"SECOND": 1, "MINUTE": 60, "HOUR": 3600, "DAY": 86_400, "WEEK": 604_800}
 _NEVER_FRACTIONAL = (exp.Predicate, exp.Connector, exp.Boolean, exp.Null, exp.Count, exp.Concat, exp.TimeToStr)

@@ -2,9 +2,9 @@
 
 import re
 
-from ..faults import Code, refusal
-from .query import Query, tokenize
-from .text import SqlText
+from ...faults import Code, refusal
+from ...sql.query import Query, tokenize
+from ...sql.text import SqlText
 
 _COMMENT_LINE = re.compile(r"(?<=[\r\n])[\x00-\t\x0b\x0c\x0e- ]*--[^\r\n]*")
 

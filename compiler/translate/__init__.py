@@ -10,13 +10,13 @@ from sqlglot.errors import ErrorLevel, SqlglotError, UnsupportedError
 from sqlglot.tokenizer_core import TokenType
 
 from ..faults import Code, ProjectError, refusal
+from ..sql.query import SQLGLOT_SLIPS, Query, parse_condition, parse_query, sql_dialect, tokenize
+from ..sql.text import SqlText
 from . import transact
 from .idioms import Idiom, recognise
 from .lenient import compare_texts_exactly, recognise_leniency
 from .operations import compared_times, kind_of, recognise_operation, with_kind
-from .query import SQLGLOT_SLIPS, Query, parse_condition, parse_query, sql_dialect, tokenize
 from .rewrites import adapt
-from .text import SqlText
 from .variants import variant
 from .vocabulary import load_vocabulary
 

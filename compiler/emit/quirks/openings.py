@@ -12,11 +12,11 @@ from typing import NamedTuple
 from sqlglot import exp
 from sqlglot.tokenizer_core import Token, TokenType
 
-from ..faults import ProjectError, SourceFile
-from ..names import Table
-from .nesting import cte_readers
-from .query import Query, parse_query, tokenize
-from .text import Edit, SqlText, apply_edits
+from ...faults import ProjectError, SourceFile
+from ...names import Table
+from ...sql.nesting import cte_readers
+from ...sql.query import Query, parse_query, tokenize
+from ...sql.text import Edit, SqlText, apply_edits
 
 TableKey = tuple[str, ...]
 

@@ -4,9 +4,9 @@ import re
 
 from sqlglot.tokenizer_core import TokenType
 
-from ..faults import Code, refusal
-from .query import Query, parse_condition, parse_query, tokenize
-from .text import Edit, SqlText
+from ...faults import Code, refusal
+from ...sql.query import Query, parse_condition, parse_query, tokenize
+from ...sql.text import Edit, SqlText
 
 _WIDE = re.compile(r"(\\.)|[\U00010000-\U0010ffff]", re.DOTALL)
 

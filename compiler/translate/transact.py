@@ -10,7 +10,7 @@ from functools import reduce
 from sqlglot import exp
 from sqlglot.errors import UnsupportedError
 
-from .nesting import cte_readers
+from ..sql.nesting import cte_readers
 
 _SUPPORTED = frozenset(
     """
