@@ -285,3 +285,4 @@ class Project:
     check_samples: bool
     timezone: str
     history: History | None
+    redactions: tuple[tuple[Table | File, frozenset[str]], ...]  # columns that no sample may show

@@ -95,3 +95,15 @@ def test_no_credential_reaches_a_script(client, monkeypatch):
     files["connections.yml"] = "db: { connector: postgres, user: '${DB_PASSWORD}', password: in-the-file }"
     script = client.given(files).script()
     assert "in-the-file" not in script and "from-the-environment" not in script and "DB_PASSWORD" not in script
+
+
+def test_a_redact_mark_holds_where_no_pipeline_reads_the_entity(duck):
+    marked = "{ read: { columns: { mail: { type: varchar, redact: true } } } }"
+    files = {
+        "connections.yml": f"db: {{ connector: duckdb, entities: {{ origin: {marked} }} }}\n"
+        f"raw: {{ connector: localfiles, entities: {{ people: {marked} }} }}",
+        "people.csv": "id,mail\n,secret\n",
+        "checks/t.yml": "[{ table: origin, checks: [not_null: [id]] }, { file: ./people.csv, checks: [not_null: [id]] }]",
+    }
+    found = duck.given(files, PEOPLE).run()
+    assert all(row.sample for row in found.nodes.values()) and "secret" not in repr(found).lower()

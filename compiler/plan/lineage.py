@@ -1,5 +1,6 @@
 """What each dataset reads, and what it inherits from there: gates, redaction and incremental reads."""
 
+import posixpath
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
@@ -28,6 +29,8 @@ class Lineage:
         self.reads = {dataset: self.staging.read_by(dataset.query) for dataset in project.datasets}
         self._marks: dict[object, frozenset[str]] = {}
         self.inherited: dict[Dataset, Inheritance] = {}
+        for rows, columns in project.redactions:
+            self._mark(rows, columns)
         for dataset in project.datasets:
             if dataset.staged_as and (other := self.staging.resolve(staging_table(dataset.staged_as))) is not dataset:
                 message = f"'{dataset.name}' is also the name of the pipeline at {other and other.place}"
@@ -41,7 +44,7 @@ class Lineage:
                 self.inherited[dataset] = self._inherit(dataset)
 
     def key(self, rows: Table | File) -> object:
-        return self._table_key(rows) if isinstance(rows, Table) else rows.path
+        return self._table_key(rows) if isinstance(rows, Table) else posixpath.normpath(rows.path)
 
     def stored(self, dataset: Dataset) -> list[Table | File]:
         """The tables and files that making the dataset's rows reads, through whatever is inlined."""

@@ -13,6 +13,7 @@ from .fabricks_runtime import read_runtime
 from .files import YAML_SUFFIXES, ProjectFiles
 from .links import linked
 from .pz import read_pipelines
+from .pz_connections import Connections
 from .settings import read_settings
 from .tables import read_tables
 from .yaml_tree import Node, parse_yaml
@@ -42,8 +43,9 @@ def read_project(path: Path, overrides: Mapping[str, object], gate_all: bool, fa
     found = _take_inventory(files, faults)
     runtime = read_runtime(files, found.runtimes, faults)
     datasets = read_tables(found.tables, settings, faults)
+    connections = Connections(files, settings, faults)
     if found.pipelines or found.sidecars:
-        datasets += read_pipelines(files, found.pipelines, found.sidecars, settings, overrides, gate_all, faults)
+        datasets += read_pipelines(files, found.pipelines, found.sidecars, connections, settings, overrides, gate_all)
     datasets += read_jobs(files, found.jobs, runtime, settings, faults)
     if not datasets and not faults.has_errors:
         hints = "".join(f"\n{fault} {fault.suggestion}" for fault in faults.in_file_order())
@@ -53,7 +55,13 @@ def read_project(path: Path, overrides: Mapping[str, object], gate_all: bool, fa
     _refuse_misspelt_overrides(overrides, settings.vars)
     timezone = settings.timezone or (runtime and runtime.timezone) or "UTC"
     project = Project(
-        files.root, linked(datasets), settings.targets, settings.check_samples, timezone, settings.history
+        files.root,
+        linked(datasets),
+        settings.targets,
+        settings.check_samples,
+        timezone,
+        settings.history,
+        tuple(connections.redactions()),
     )
     report_missing_columns(project.datasets, [*found.sidecars, *found.jobs, *found.tables], faults)
     return project

@@ -20,15 +20,15 @@ def read_pipelines(
     files: ProjectFiles,
     sql_paths: list[str],
     sidecar_documents: list[Node],
+    connections: Connections,
     settings: Settings,
     overrides: Mapping[str, object],
     gate_all: bool,
-    faults: Faults,
 ) -> list[Dataset]:
+    faults = files.faults
     paths = _by_name(sql_paths, faults)
     names = {key: PurePosixPath(path).stem for key, path in paths.items()}
     sidecars = _match_sidecars(sidecar_documents, names, settings, faults)
-    connections = Connections(files, settings, faults)
     scope = TemplateScope(connections, names, settings.vars, overrides, settings.dialect)
     pipelines = []
     for key, path in paths.items():

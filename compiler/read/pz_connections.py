@@ -2,11 +2,13 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import Literal
 
-from ..faults import Code, Fault, Faults, Place, did_you_mean, refusal
+from ..faults import Code, Fault, Faults, Place, ProjectError, did_you_mean, refusal
 from ..model import Dataset, File, Write
 from ..names import Name, Table
 from .files import ProjectFiles
@@ -60,6 +62,19 @@ class Connections:
     def sources(self) -> list[Dataset]:
         return [dataset for dataset, _ in self._sources.values()]
 
+    def redactions(self) -> Iterator[tuple[Table | File, frozenset[str]]]:
+        """The marked columns of each entity. They hold for checks on its table even if no pipeline reads it."""
+        for key, connection in self._root.entries():
+            for entity, sides in connection.section("entities").entries():
+                options, mapped = sides.section("read"), self._tables.get(f"{key.text}.{entity.text}".lower())
+                if not (marked := _marked(options)):
+                    continue
+                if not mapped and (connection.text_of("connector") or "").lower() == "localfiles":
+                    with suppress(ProjectError):  # no check could name such a file either
+                        yield _local_file(connection, entity.text, options, "read"), marked
+                else:
+                    yield Table.parse(mapped[1].text if mapped else entity.text), marked
+
     def report_unused_mappings(self) -> None:
         """A misspelt mapping would send a write to the wrong table."""
         for name, (key, _) in self._tables.items():
@@ -96,7 +111,7 @@ class Connections:
             columns=tuple(Name.parse(key.text) for key, _ in columns),
             staged_as=staged_as,
             source=name,
-            redact=frozenset(Name.parse(key.text).text.lower() for key, value in columns if value.data_of("redact")),
+            redact=_marked(options),
             incremental=sync.place if sync.text_of("mode") == "incremental" or sync.get("cursor") else None,
             refusals=later.in_file_order(),
         )
@@ -173,6 +188,11 @@ class Connections:
             suggestion = f"Map one of them in sqlassay.yml: tables: {{ {name}: <table> }}"
             self._faults.error(Code.SAME_TARGET, call.place, message, suggestion)
         return Table.parse(entity)
+
+
+def _marked(options: Node) -> frozenset[str]:
+    columns = options.section("columns").entries()
+    return frozenset(Name.parse(key.text).text.lower() for key, value in columns if value.data_of("redact"))
 
 
 def _local_file(connection: Node, entity: str, options: Node, side: Side) -> File:
