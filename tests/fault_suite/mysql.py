@@ -13,8 +13,8 @@ class Trials(trials.Trials):
     naive_violations = frozenset({"statement fails", "reader polls"})  # gap locks keep overlapping loads apart
 
     def __init__(self, lab, scenario, stride=1, statements=None):
-        # A script has several times as many statements here. FAULT_STRIDE is taken at its word.
-        thinning = 1 if "FAULT_STRIDE" in os.environ or statements else 3 if os.environ.get("CI") else 25
+        # A script has several times as many statements here, so a plain `pytest` takes fewer of the trials.
+        thinning = 1 if "FAULT_STRIDE" in os.environ or os.environ.get("CI") or statements else 25
         super().__init__(lab, scenario, stride * thinning, statements)
 
     def _reset(self, origin, old=OLD):
