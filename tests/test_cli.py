@@ -189,7 +189,7 @@ def test_an_unreachable_database_is_one_line_without_the_password(command, proje
 @pytest.mark.parametrize(
     "arguments",
     [
-        ["run", "--db", "mysql://me:hunter2@db"],
+        ["run", "--db", "oracle://me:hunter2@db"],
         ["run", "--db", "dbname=x password=hunter2"],
         ["compile", "--dialect", "oracle"],
         ["ls", "--select", "nope"],
