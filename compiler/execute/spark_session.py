@@ -2,6 +2,7 @@
 
 import logging
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from importlib import import_module
@@ -20,7 +21,8 @@ class SparkSession:
 
     def __init__(self, database: Any, access: Access) -> None:
         self._url = database if isinstance(database, str) else ""
-        self._spark = _connect(self._url) if self._url else database
+        with warnings.catch_warnings(action="ignore"):  # about versions of pandas, which we do not use
+            self._spark = _connect(self._url) if self._url else database
         if not hasattr(self._spark, "conf"):
             raise UsageError(f"the database must be a SparkSession, not a {type(database).__name__}.")
         try:
@@ -94,7 +96,8 @@ def _impatient(spark: Any) -> Iterator[None]:
         [import_module("pyspark.sql.connect.client.retries").DefaultPolicy(**_CONNECT_RETRIES)]
     )
     try:
-        yield
+        with warnings.catch_warnings(action="ignore"):
+            yield
     finally:
         spark.client.set_retry_policies(policies)
 

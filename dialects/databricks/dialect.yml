@@ -5,3 +5,4 @@ client: "run {} as the SQL file task of a job"
 schemes: []
 packages: []
 drops_comment_lines: false
+wide_escape: null

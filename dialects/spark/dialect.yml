@@ -8,5 +8,13 @@ name_escapes: { "`": "``" }
 tables_ignore_case: true
 default_schema: default
 drops_comment_lines: true
-# Spark replaces ${name} anywhere in a statement, until the script has told it not to.
-strings: { quote: "\\'", fragile: '[\x00-\x1f\\]|\$(?=\{)', whole: "'{}'", separator: "", run: "{}", code: '\u{:04x}' }
+# After a character beyond U+FFFF, spark-sql no longer finds where a block ends.
+wide_escape: '\U{:08x}'
+strings:
+  quote: "\\'"
+  # Spark replaces ${name} anywhere in a statement, until the script has told it not to.
+  fragile: '[\x00-\x1f\\\U00010000-\U0010ffff]|\$(?=\{)'
+  whole: "'{}'"
+  separator: ""
+  run: "{}"
+  code: '\U{:08x}'

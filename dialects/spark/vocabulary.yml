@@ -1,10 +1,81 @@
-# A dialect that is only translated from. See ../duckdb/vocabulary.yml for what each key means.
+# Databricks shares it. See ../duckdb/vocabulary.yml for what each key means.
 
 # `spark.<name>` marks a function that other engines have too, with another meaning.
 traits: >
   truncating_cast whole_decimal substring_from_end_or_zero elapsed_date_diff subscripts_from_zero subscripts_from_end
   series_as_array continuous_percentile backslash_escapes_like dollar_backreferences
-  spark.hash spark.range spark.user spark.weekday
+  spark.hash spark.range spark.user spark.weekday like_always_escapes
+
+idioms:
+  # Other engines round where Spark cuts: a double to the even neighbour, and a decimal or a text away from zero.
+  cast_to_integer: >
+    CASE WHEN typeof(_this) IN ('double', 'float') THEN CAST(rint(CAST(_this AS DOUBLE)) AS _to)
+    ELSE CAST(round(CAST(_this AS DECIMAL(38, 18))) AS _to) END
+  try_cast_to_integer: >
+    CASE WHEN typeof(_this) IN ('double', 'float') THEN TRY_CAST(rint(TRY_CAST(_this AS DOUBLE)) AS _to)
+    ELSE TRY_CAST(round(TRY_CAST(_this AS DECIMAL(38, 18))) AS _to) END
+  unbounded_decimal: null
+  cutting_cast: null
+  fractional_division: (CAST(_this AS DOUBLE) / _expression)
+  # The result's type follows that of the operands, which only the database knows.
+  integer_division: null
+  whole_division: >
+    CASE WHEN typeof(_this + _expression) LIKE '%int' THEN _this DIV _expression
+    ELSE raise_error('// on fractions has no form in Spark') END
+  common_logarithm: log10(_this)
+  substring_from_end: substring(_this, _start<, if(_start = 0, -1, 0) + _length>)
+  substring_clipped: substring(_this, greatest(_start, 1)<, greatest(least(_start, 1) - 1, -_length) + _length>)
+  substring_of_signed_length: null
+  left_of_signed_length: left(_this, if(0 > _expression, length(_this) + _expression, _expression))
+  right_of_signed_length: right(_this, if(0 > _expression, length(_this) + _expression, _expression))
+  replace_first_match: null
+  # In a replacement, \1 becomes $1 and $ becomes \$.
+  replace_all_matches: >
+    regexp_replace(_this, _expression,
+    regexp_replace(replace(_replacement, '$', '\\$'), '\\G((?:[^\\\\]|\\\\[^0-9])*)\\\\([0-9])', '$1\\$$2'))
+  regex_with_options: null
+  regexpfullmatch: (_this RLIKE concat('^(?:', _expression, ')\\z'))
+  postgres.regexp_matches: null
+  chr: null
+  glob: null
+  hash: null
+  typeof: null
+  subscript: null
+  whole_seconds: second(_expression)
+  dayofweekiso: (weekday(_this) + 1)
+  dayofyear: dayofyear(_this)
+  weekofyear: weekofyear(_this)
+  week: weekofyear(_this)
+  other_field_of_a_time: null
+  date_part: &date_part (date_part(_arg1, _arg2) - if(lower(_arg1) IN ('dow', 'dayofweek'), 1, 0))
+  datepart: *date_part
+  date_sub: null
+  dayname: date_format(_this, 'EEEE')
+  monthname: date_format(_this, 'MMMM')
+  timetounix: (unix_micros(CAST(_this AS TIMESTAMP)) / 1000000)
+  at_time_zone: null
+  letters_in_a_time_format: null
+  years_crossed: (year(_this) - year(_expression))
+  quarters_crossed: ((year(_this) - year(_expression)) * 4 + quarter(_this) - quarter(_expression))
+  months_crossed: ((year(_this) - year(_expression)) * 12 + month(_this) - month(_expression))
+  days_crossed: (unix_date(CAST(_this AS DATE)) - unix_date(CAST(_expression AS DATE)))
+  hours_crossed: timestampdiff(HOUR, date_trunc('HOUR', _expression), date_trunc('HOUR', _this))
+  minutes_crossed: timestampdiff(MINUTE, date_trunc('MINUTE', _expression), date_trunc('MINUTE', _this))
+  seconds_crossed: timestampdiff(SECOND, date_trunc('SECOND', _expression), date_trunc('SECOND', _this))
+  other_units_crossed: null
+  arraycontains: CASE WHEN _this IS NOT NULL AND _expression IS NOT NULL THEN coalesce(array_contains(_this, _expression), false) END
+  arraydistinct: array_distinct(array_compact(_this))
+  generateseries: null
+  jsonextract: null
+  count_without_argument: count(*)
+  # collect_list drops NULLs.
+  arrayagg: if(count(*) = 0, NULL, transform(collect_list(struct(_this AS item)), entry -> entry.item))
+  quantile: null
+  percentilecont: null
+  percentiledisc: null
+  kurtosis: null
+  skewness: null
+  union_by_name: null
 
 # Those of Apache Spark 4.3.
 functions: >
@@ -70,3 +141,4 @@ functions: >
   vector_cosine_similarity vector_inner_product vector_l2_distance vector_norm vector_normalize vector_sum version
   weekday weekofyear when width_bucket window window_time xpath xpath_boolean xpath_double xpath_float xpath_int
   xpath_long xpath_number xpath_short xpath_string xxhash64 year zeroifnull zip_with
+  identifier timediff timestampadd timestampdiff try_cast

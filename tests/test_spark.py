@@ -1,0 +1,328 @@
+"""What is particular to Spark. The conformance suites run on it too, through the runner."""
+
+import json
+import socket
+from datetime import datetime, timedelta
+
+import pytest
+
+import sqlassay
+from conformance.cases import CASES, FRESH, NOW
+from conformance.declaring import declare, disagreements
+from fault_suite.scenarios import GOOD, OLD, SCENARIOS
+from fault_suite.spark import SET_ASIDE, Trials
+from fault_suite.trials import stride
+from harness.engines.spark import Spark, creating, literal, spark_home, spark_sql
+from harness.lab import Lab, Outcome, job, sink_project
+
+COLUMNS = {"id": "int", "note": "text"}
+BY_NAME = {scenario.name: scenario for scenario in SCENARIOS}
+
+
+@pytest.fixture
+def spark(servers, tmp_path):
+    database = Spark(servers("spark"), tmp_path)
+    yield Lab(tmp_path / "project", database, through_client=False)
+    database.drop()
+
+
+def setup(lab, *statements):
+    for statement in statements:
+        lab.database.url.sql(statement)
+    return lab
+
+
+def tables(lab, schema="default"):
+    return sorted(row[1] for row in lab.database.url.sql(f"SHOW TABLES IN {schema}").collect())
+
+
+class Recorded:
+    """A database that only collects the statements which would fill it."""
+
+    dialect = "spark"
+
+    def __init__(self):
+        self.statements = []
+
+    def create(self, *arguments):
+        self.statements += creating(*arguments)
+
+
+def test_the_stock_client_on_a_hive_metastore(tmp_path):
+    """One process for all, since starting it is dear: the conformance cases, hostile text, and writes."""
+    spark_home()
+    checked, loaded = (Lab(tmp_path / name, Recorded(), through_client=True) for name in ("checked", "loaded"))
+    expected = declare(checked, CASES)
+    odd = "a`;'${env:HOME}/* -- 😀"
+    hostile = {"not_null": {"columns": [odd], "description": "*/ '; SELECT 1;\n${env:HOME} \\"}}
+    loaded.given(
+        {
+            "sqlassay.yml": "{ dialect: spark, history: runs }",
+            "checks/it's; ${x}.yml": json.dumps({"table": "odd", "checks": [hostile]}, ensure_ascii=False),
+            "checks/u.yml": "{ table: no_such_table, checks: [not_null: [id]] }",
+            "jobs.yml": job("kept", checks="post_run: true, max_rows: 1") + job("parted", "append") + job("unparsed"),
+            "unparsed.sql": "select * from origin where id between symmetric 1 and 2",  # sqlglot takes it, and Spark does not
+            "kept.sql": "select * from origin",
+            "parted.sql": "select id, -- it's; a comment\n  -- END;\n  '${env:HOME};\nEND;😀' as note /* 😀 */ from origin",
+        }
+    )
+    loaded.database.create("origin", COLUMNS, GOOD)
+    loaded.database.create("gold.shop_kept", COLUMNS, OLD)
+    loaded.database.create("gold.shop_unparsed", COLUMNS, OLD)
+    before = [
+        "SET TIME ZONE 'Asia/Tokyo'",
+        *checked.database.statements,
+        *loaded.database.statements,
+        "CREATE TABLE gold.shop_parted (note string, id int) USING parquet PARTITIONED BY (id) TBLPROPERTIES (a = 'b')",
+        "INSERT INTO gold.shop_parted VALUES ('old', 1)",
+        f"CREATE TEMPORARY VIEW odd AS SELECT NULL AS IDENTIFIER({literal(f'`{odd.replace(chr(96), chr(96) * 2)}`')})",
+    ]
+    held = """SELECT 'held', to_json(array(
+        (SELECT sort_array(collect_list(note)) FROM (TABLE gold.shop_kept UNION ALL TABLE gold.shop_unparsed)),
+        (SELECT sort_array(collect_list(id || note)) FROM gold.shop_parted WHERE id > 0),
+        (SELECT array(string(count(*))) FROM runs)));"""
+    body, _, last = loaded.script().rpartition("SELECT raise_error(")
+    script = f"{';'.join(before)};\n{checked.script('test')}\nSELECT 'second';\n{body}{held}\nSELECT raise_error({last}"
+    done = spark_sql(script, tmp_path)
+
+    assert "check_units" in done.stdout, done.stderr[:5000]
+    first, second = (Outcome(False, Spark.parse_report(part)) for part in done.stdout.split("second\n"))
+    assert disagreements(expected, first) == []
+    assert [row.status for row in second.nodes.values()].count("error") == 2, second
+    assert second["gold.shop_kept"].message == "blocked by check_gold_shop_kept_max_rows"
+    assert [row.sample for name, row in second.nodes.items() if name.startswith("check_odd")] == [[{odd: None}]]
+    assert json.loads(done.stdout.partition("held\t")[2].partition("\n")[0]) == [
+        ["old"] * 4,
+        ["1${env:HOME};\nEND;😀", "1old", "3${env:HOME};\nEND;😀"],
+        [str(len(second.nodes))],
+    ]
+    assert (
+        done.returncode == 1 and "sqlassay: " in done.stderr and "check_gold_shop_kept_max_rows (fail)" in done.stderr
+    )
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    # One by default; a FAULT_STRIDE below that runs them all.
+    [
+        scenario
+        for index, scenario in enumerate(SCENARIOS)
+        if not scenario.needs_files and "on gold" not in scenario.name and (index == 3 or stride() < 15)
+    ],
+    ids=lambda scenario: scenario.name,
+)
+def test_the_target_holds_old_or_checked_rows(spark, scenario, record_property):
+    trials = Trials(spark, scenario, stride() * 6).run_all()
+    record_property("fault_trials", ("spark", dict(trials.counts)))
+    assert trials.violations == []
+
+
+def test_the_suite_catches_a_plain_overwrite(spark):
+    trials = Trials(spark, SCENARIOS[0], statements=Trials.naive_load)
+    trials.client_is_killed()
+    trials.reader_polls()
+    assert {violation.split(", ")[1] for violation in trials.violations} == {"client is killed", "reader polls"}
+
+
+def test_a_swap_survives_a_kill_and_a_rival_at_each_step(spark):
+    trials = Trials(spark, BY_NAME["gated append sink"])
+    points = trials.inner_points()[-5:-1]
+    assert trials.killed_inside_a_block(points) == [OLD, SET_ASIDE, sorted(OLD + GOOD), sorted(OLD + GOOD)]
+    trials.runs_overlap_inside_a_block(points[:3])
+    assert trials.violations == []
+
+
+def test_rows_set_aside_are_never_dropped_for_a_table_made_anew(spark):
+    trials = Trials(spark, BY_NAME["gated append sink"])
+    trials._reset(GOOD)
+    index, position = trials.inner_points()[-4]
+    trials._client([*trials.statements[:index], trials._with_line(index, position, "LEAVE whole;")])
+    spark.database.create("gold.shop_t", COLUMNS)
+    old = next(name for name in tables(spark, "gold") if "_old_" in name)
+    assert old in spark.run()["db.gold.shop_t"].message
+    assert sorted(spark.rows(f"SELECT * FROM gold.{old}")) == OLD
+
+
+def test_a_swap_keeps_the_tables_definition_and_leaves_nothing_behind(spark):
+    setup(
+        spark,
+        r"""CREATE TABLE target (id int COMMENT 'key', note varchar(3), kept string DEFAULT 'none', pair struct<a: int, b: int>, day date)
+        USING orc PARTITIONED BY (day) COMMENT 'it\'s \\ mine' TBLPROPERTIES ('a\'' = '\\b')""",
+        "INSERT INTO target VALUES (1, 'old', 'mine', NULL, date'2020-01-01'), (2, 'old', 'mine', NULL, date'2020-01-01')",
+        "CREATE VIEW seen AS SELECT * FROM target",
+        "CREATE TABLE sqlassay_stage_x_20200101_0123456789abcdef AS SELECT 1 AS left_by_a_killed_run",
+    ).database.create("origin", COLUMNS, GOOD)
+    definition = spark.rows("SHOW CREATE TABLE target")
+    query = "SELECT '2020-01-02' AS day, string(id) AS ID, note, struct(2 AS b, 1 AS a) AS pair FROM origin"
+    assert spark.given({"sqlassay.yml": "dialect: spark"} | sink_project("merge", query)).run().ok
+    assert spark.rows("SELECT id, note, kept, pair.a, day(day) FROM seen ORDER BY id") == [
+        (1, "new", "mine", 1, 2),
+        (2, "old", "mine", None, 1),
+        (3, "new", "none", 1, 2),
+    ]
+    assert spark.rows("SHOW CREATE TABLE target") == definition
+    assert tables(spark) == ["origin", "seen", "target"]
+
+
+def test_what_cannot_be_written_or_checked_safely_errs(spark, tmp_path):
+    for item in ("viewed", "timed"):
+        spark.database.create(f"gold.shop_{item}", COLUMNS | {"id": "timestamptz"}, [(NOW, "old")])
+    setup(
+        spark,
+        f"CREATE TABLE gold.shop_outside LOCATION '{tmp_path}/outside' AS SELECT 1 AS id, 'old' AS note",
+        "CREATE VIEW seen AS SELECT (SELECT max(note) FROM gold.shop_viewed) AS note",
+    )
+    files = {
+        "jobs.yml": job("outside") + job("viewed", checks="post_run: true") + job("timed"),
+        "outside.sql": "select 1 as id, 'new' as note",
+        "timed.sql": "select 1 as id, 'new' as note",
+        "viewed.sql": "select now() as id, 'new' as note",
+        "viewed.post_run.sql": "select 'fail' as __action, 'no' as __message from seen where note = 'new'",
+    }
+    found = spark.given(files).run()
+    assert "all or nothing" in found["gold.shop_outside"].message
+    assert "reads the table through seen" in found["gold.shop_viewed"].message
+    for item in ("outside", "viewed", "timed"):
+        assert found[f"gold.shop_{item}"].status == "error"
+        assert spark.column(f"SELECT note FROM gold.shop_{item}") == ["old"]
+
+
+@pytest.mark.parametrize(("strategy", "expected"), [("replace", GOOD), ("append", sorted(OLD + GOOD)), ("merge", OLD)])
+def test_the_statement_for_an_atomic_format(spark, strategy, expected):
+    """There is no Delta here, so the script is told that Parquet is. That takes an INSERT, and only parses a MERGE."""
+    spark.database.create("origin", COLUMNS, GOOD)
+    spark.database.create("target", COLUMNS, OLD)
+    compiled = sqlassay.compile(spark.given(sink_project(strategy)).folder, dialects="databricks")
+    errors = []
+    for statement in compiled.statements["databricks/run.sql"]:
+        try:
+            spark.database.url.sql(statement.replace("DESCRIBE HISTORY `target` LIMIT 0", "DESCRIBE `target`"))
+        except spark.database.driver_error as error:
+            errors.append(str(error))
+    assert sorted(spark.rows("SELECT * FROM target")) == expected
+    assert ["does not support MERGE INTO" in error for error in errors] == [True] * (strategy == "merge"), errors
+
+
+def test_a_test_writes_no_target_and_a_child_reads_its_parent(spark):
+    files = {
+        "jobs.yml": job("parent") + job("view", "memory") + job("child", checks="post_run: true, min_rows: 2"),
+        "parent.sql": "select 1 as id union all select 2",
+        "view.sql": "select gold.shop_parent.id from gold.shop_parent",
+        "child.sql": "select * from gold.shop_view",
+    }
+    found = spark.given(files).test()
+    assert found.ok and found["check_gold_shop_child_min_rows"].message == "2 rows"
+    assert spark.rows("SHOW SCHEMAS") == [("default",)] and tables(spark) == []
+
+
+def test_only_newer_rows_are_taken_for_each_source(spark):
+    columns, noon = {"id": "int", "__source": "text", "__timestamp": "timestamp"}, datetime(2026, 1, 1, 12)
+    spark.database.create("gold.shop_t", columns, [(1, "a", noon), (2, None, noon)])
+    later = noon + timedelta(hours=1)
+    spark.database.create("origin", columns, [(3, "a", noon), (4, "a", later), (5, "b", noon), (6, None, noon)])
+    assert spark.given({"jobs.yml": job(mode="append"), "t.sql": "select * from origin"}).run().ok
+    assert spark.column("SELECT id FROM gold.shop_t ORDER BY id") == [1, 2, 4, 5]
+
+
+def test_a_hostile_session_changes_no_verdict_and_keeps_its_settings(spark):
+    two_hours_ago = (NOW - timedelta(hours=2)).replace(tzinfo=None)
+    spark.database.create("t", {"v": "timestamp", "Word": "text"}, [(two_hours_ago, "a\\b")])
+    session = spark.database.url
+    session.sql("SELECT * FROM t").collect()  # it now remembers the table's files
+    spark.database.execute("INSERT INTO t VALUES (NULL, '1x')")
+    hostile = {
+        "spark.sql.session.timeZone": "Asia/Tokyo",
+        "spark.sql.ansi.enabled": "false",
+        "spark.sql.caseSensitive": "true",
+        "spark.sql.parser.escapedStringLiterals": "true",
+    }
+    for key, value in hostile.items():
+        session.conf.set(key, value)
+    settings = session.conf.getAll
+    found = spark.checks(
+        FRESH % "3h",
+        r"accepted_values: { column: word, values: ['a\b', 1x] }",
+        "not_null: [v]",
+        "custom_sql: { name: x, sql: SELECT CAST(word AS date) AS day FROM t GROUP BY 1 }",
+    ).run()
+    assert list(found.verdicts.values()) == [0, 0, 1, "error"]
+    assert session.conf.getAll == settings
+
+
+def test_no_hidden_value_is_reported(spark, capfd):
+    spark.database.create("origin", {"id": "int", "mail": "text"}, [(None, "s3cret")])
+    checks = "[not_null: [id], custom_sql: { name: x, sql: SELECT * FROM staging.p WHERE CAST(mail AS date) IS NULL LIMIT 9 }]"
+    sidecar = f"{{ pipeline: p, columns: [{{ name: MAIL, redact: true }}], checks: {checks} }}"
+    found = spark.given({"pipelines/p.sql": "SELECT * FROM origin", "pipelines/configs/p.yml": sidecar}).run()
+    assert found["check_p_not_null_id"].sample == [{"id": None}]
+    assert found["check_p_x"].message == "CAST_INVALID_INPUT"
+    assert "s3cret" not in repr(found) + "".join(capfd.readouterr())
+
+
+def test_row_checks_share_one_scan_and_a_pass_draws_no_sample(spark):
+    """Each time that it reads a row, the view counts it in a property of the JVM."""
+    system, key = spark.database.server._jvm.System, "'sqlassay.reads'"
+    system.setProperty("sqlassay.reads", "")
+    read = f"java_method('java.lang.System', 'setProperty', {key}, java_method('java.lang.System', 'getProperty', {key}) || 'x')"
+    setup(spark, f"CREATE TEMPORARY VIEW t AS SELECT id, 'a' AS word FROM range(0, 1, 1, 1) WHERE {read} IS NOT NULL")
+    assert (
+        spark.checks(
+            "not_null: [id]",
+            "accepted_values: { column: word, values: [a] }",
+            "range: { column: id, max: 1, where: word = 'a' }",
+            "custom_sql: { name: x, sql: SELECT * FROM t WHERE id < 0 }",
+        )
+        .test()
+        .ok
+    )
+    assert system.getProperty("sqlassay.reads") == "x"
+
+
+ROW = """SELECT 7 AS i, 2 AS j, -7 AS n, CAST(2.5 AS double) AS f, CAST(1.75 AS decimal(6, 2)) AS d, 'Hello World' AS s,
+  CAST(NULL AS text) AS unknown, [3, NULL] AS a, CAST('2026-03-15 10:20:30.5' AS timestamp) AS ts,
+  CAST('2026-02-28 23:50:00' AS timestamp) AS earlier"""
+TRANSLATED = r"""i / j; d / 3; n // j; n % j; CAST(f AS int); CAST(d AS int); try_cast('1.5' AS int); try_cast(s AS int); log(100)
+    substr(s, 0, 3); substr(s, -3); left(s, -2); concat(s, unknown); s || unknown; 'a\b' LIKE 'a\b'; s ~ 'Hello'
+    regexp_replace(s, '(H)(e)', '\2\1$\\1', 'g'); extract(second FROM ts); date_part('dow', ts); date_part('year', ts)
+    dayofweek(ts); isodow(ts); dayname(ts); monthname(ts); epoch(ts); date_diff('day', earlier, ts)
+    date_diff('month', earlier, ts); date_diff('hour', earlier, ts); list_contains(a, 9); greatest(i, NULL)
+    (SELECT list(k) FROM (SELECT CAST(NULL AS int) AS k)); (SELECT count())"""
+
+
+def test_translated_sql_gives_what_duckdb_gives(spark):
+    expressions = [expression.strip() for expression in TRANSLATED.replace("\n", ";").split(";")]
+    sql = f"SELECT {', '.join(f'{text} AS c{index}' for index, text in enumerate(expressions))} FROM ({ROW}) AS r"
+    (row,) = spark.checks(f"custom_sql: {{ name: x, sql: {json.dumps(sql)} }}").run().nodes.values()
+    assert row.sample, row.message
+    expected = sqlassay.run(spark.folder).nodes[0].sample[0].values()
+    assert dict(zip(expressions, row.sample[0].values(), strict=True)) == dict(zip(expressions, expected, strict=True))
+
+
+@pytest.mark.parametrize("expression", ["a[i]", "regexp_replace(s, 'a', 'b')", "hash(s)", "kurtosis(x)", "chr(i)"])
+def test_what_would_change_meaning_is_refused(faults, expression):
+    found = faults({"pipelines/p.sql": f"SELECT {expression} AS c FROM t"}, dialects="spark")
+    assert [fault.code for fault in found] == ["SA0104"]
+
+
+def test_databricks_sql_stays_as_written_where_spark_takes_it(project):
+    kept = "select  a::int, raw:owner, `b c` from t  qualify row_number() over (order by a) = 1"
+    files = {"jobs.yml": job("kept") + job("other"), "kept.sql": kept, "other.sql": "select iff(a, 1, 2) as b from t"}
+    script = sqlassay.compile(project(files), dialects="spark").files["spark/run.sql"]
+    assert kept in script and "IF(a, 1, 2)" in script and "iff(" not in script
+
+
+@pytest.mark.parametrize("sql", ["select 'a\n  -- b\n' as c", "select /* a\n-- b */ 1 as c"])
+def test_a_line_that_the_client_would_drop_is_refused(faults, sql):
+    (fault,) = faults({"jobs.yml": job(), "t.sql": sql}, dialects="spark")
+    assert "would drop this line" in fault.message and fault.place.line == 2
+
+
+def test_an_unreachable_server_is_one_line_without_its_token(project):
+    spark_home()
+    folder = project({"checks/t.yml": "{ table: t, checks: [not_null: [id]] }"})
+    with socket.socket() as deaf:  # bound, and not listening
+        deaf.bind(("127.0.0.1", 0))
+        for url in (f"sc://127.0.0.1:{deaf.getsockname()[1]}/;token=s3cret", "sc://127.0.0.1:x/;token=s3cret"):
+            with pytest.raises(sqlassay.UnreachableError) as raised:
+                sqlassay.test(folder, db=url)
+            assert "s3cret" not in str(raised.value) and "\n" not in str(raised.value)
