@@ -59,21 +59,23 @@ def measure(spark, folder, dirty, rounds):
         **({"sqlassay without samples": lambda: ours(False)} if dirty else {}),
     }
     times = {name: [] for name in ways}
-    for _ in range(rounds + 2):  # the first two warm the JVM
+    for _ in range(rounds):
         for name, way in ways.items():
             wall, cpu = time.perf_counter(), cpu_seconds(spark)
             way()
             times[name].append((time.perf_counter() - wall, cpu_seconds(spark) - cpu))
-    return {name: [statistics.median(kind) for kind in zip(*pairs[2:], strict=True)] for name, pairs in times.items()}
+    return {name: [statistics.median(kind) for kind in zip(*pairs, strict=True)] for name, pairs in times.items()}
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=1_000_000)
+    parser.add_argument("--rows", type=int, default=4_000_000)
     parser.add_argument("--cores", type=int, default=2)
     parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, start(Path(name), options.cores) as session:
+        load(session, Path(name), 200_000, False)
+        measure(session, Path(name), False, 2)  # warms the JVM
         for is_dirty in (False, True):
             load(session, Path(name), options.rows, is_dirty)
             found = measure(session, Path(name), is_dirty, options.rounds)

@@ -13,7 +13,7 @@ from fault_suite.scenarios import GOOD, OLD, SCENARIOS
 from fault_suite.spark import SET_ASIDE, Trials
 from fault_suite.trials import stride
 from harness.engines.spark import Spark, creating, literal, spark_home, spark_sql
-from harness.lab import Lab, Outcome, job, sink_project
+from harness.lab import Lab, Outcome, job, sink_project, write_files
 
 COLUMNS = {"id": "int", "note": "text"}
 BY_NAME = {scenario.name: scenario for scenario in SCENARIOS}
@@ -115,6 +115,24 @@ def test_the_target_holds_old_or_checked_rows(spark, scenario, record_property):
     trials = Trials(spark, scenario, stride() * 6).run_all()
     record_property("fault_trials", ("spark", dict(trials.counts)))
     assert trials.violations == []
+
+
+def test_the_client_cuts_every_script_where_we_do(spark, tmp_path):
+    """Its splitter gives up on some valid blocks, and then runs their statements one by one."""
+    parser = spark.database.url._jsparkSession.sessionState().sqlParser()
+    projects = [scenario.files for scenario in SCENARIOS if not scenario.needs_files]
+    projects.append(
+        {
+            "sqlassay.yml": "history: log.runs",
+            "jobs.yml": job(mode="update", checks="skip: true, before: '01:00:00'", extra="checks: [unique: [id]]"),
+            "t.sql": "select * from origin",
+            "t.skip.sql": "select true as __skip, '😀' as __message",
+        }
+    )
+    for number, files in enumerate(projects):
+        compiled = sqlassay.compile(write_files(tmp_path / str(number), files), dialects="spark")
+        for path, statements in compiled.statements.items():
+            assert parser.splitStatements(compiled.files[path]).completeStatements().size() == len(statements), files
 
 
 def test_the_suite_catches_a_plain_overwrite(spark):
