@@ -244,4 +244,4 @@ class Trials:
 
 def stride():
     """FAULT_STRIDE=1 runs every trial."""
-    return int(os.environ.get("FAULT_STRIDE", "15"))
+    return int(os.environ.get("FAULT_STRIDE") or (15 if os.environ.get("CI") else 60))
