@@ -1,2 +1,2 @@
-targets: [duckdb, postgres]
+targets: [duckdb, postgres, sqlite, mysql, spark, tsql]
 gate: true
