@@ -58,23 +58,29 @@ if __name__ == "__main__":
     parser.add_argument("--postgres", metavar="URL", help="a server on which to make scratch databases")
     parser.add_argument("--rows", type=int, default=10_000_000, help="on DuckDB; PostgreSQL gets a fifth")
     parser.add_argument("--pipelines", type=int, default=1000)
+    parser.add_argument(
+        "--duckdb", default="1.5.6", help="the version for all; the default is the newest that all allow"
+    )
+    parser.add_argument("--without", action="append", default=[], choices=COLUMNS[1:], help="leave a peer out")
     parser.add_argument("--only", default="", help="run the rows whose title contains this")
     parser.add_argument("--home", type=Path, default=ROOT / "build/peers", help="where to install the tools")
     parser.add_argument("--chart", type=Path, help="also write the ratios to this SVG file")
     options = parser.parse_args()
-    ours, soda, sqlmesh, dbt = tools = [kind(options.home.resolve()) for kind in (Sqlassay, Soda, SQLMesh, Dbt)]
+    tools = [kind(options.home.resolve()) for kind in (Sqlassay, Soda, SQLMesh, Dbt)]
+    tools = [tool for tool in tools if tool.name not in options.without]
+    on_postgres, compilers = ([tool for tool in tools if tool.name != name] for name in ("SQLMesh", "Soda"))
     for tool in tools:
-        tool.install()
+        tool.install(options.duckdb)
 
     work = {}
     for state, dirty in (("clean", False), ("dirty", True)):
         work[f"Check, DuckDB, {state}"] = lambda dirty=dirty: checking(tools, options.rows, dirty)
     for state, dirty in (("clean", False), ("dirty", True)) if options.postgres else ():
         work[f"Check, PostgreSQL, {state}"] = lambda dirty=dirty: checking(
-            [ours, soda, dbt], options.rows // 5, dirty, options.postgres
+            on_postgres, options.rows // 5, dirty, options.postgres
         )
-    work[f"Compile {options.pipelines:,} pipelines"] = lambda: compiling([ours, sqlmesh, dbt], options.pipelines)
-    work["Compile one pipeline"] = lambda: compiling([ours, sqlmesh, dbt], 1)
+    work[f"Compile {options.pipelines:,} pipelines"] = lambda: compiling(compilers, options.pipelines)
+    work["Compile one pipeline"] = lambda: compiling(compilers, 1)
     work["Print the help"] = lambda: helping(tools)
 
     print(f"| Work | {' | '.join(COLUMNS)} |\n|---|---|---|---|---|")

@@ -12,8 +12,6 @@ from timing import Command
 from workload import CATEGORIES, LIMITS, QUERY, TEN, THIRTY, for_sqlassay, write
 
 ROOT = Path(__file__).parent.parent
-# The newest that every peer allows.
-DUCKDB = "duckdb==1.5.6"
 STALE = "SELECT 1 AS stale FROM {} HAVING max(touched) < timezone('UTC', now()) - INTERVAL '1 day'"
 
 
@@ -26,10 +24,10 @@ class Tool:
     def program(self, name):
         return str(self.venv / "bin" / name)
 
-    def install(self):
+    def install(self, duckdb):
         if not self.venv.exists():
             subprocess.run([sys.executable, "-m", "venv", self.venv], check=True)
-        subprocess.run([self.program("pip"), "install", "-q", DUCKDB, *self.packages], check=True)
+        subprocess.run([self.program("pip"), "install", "-q", f"duckdb=={duckdb}", *self.packages], check=True)
 
 
 def _postgres(database):

@@ -95,6 +95,7 @@ BEGIN
     source text := $sql$pg_temp.sqlassay_gold_fleet_vans_50e4070c90 AS sqlassay_row$sql$;
     item jsonb;
     scanned jsonb;
+    looks_clean boolean := true;
     offenders text;
     sampler text;
     status text;
@@ -109,7 +110,7 @@ BEGIN
         SET LOCAL transaction_read_only = on;
         SET LOCAL jit = off;
         IF item ->> 'verdict' IS NULL THEN
-          failures := scanned ->> (item ->> 'name');
+          failures := coalesce(failures, CAST(scanned ->> (item ->> 'name') AS bigint));
           offenders := coalesce(item ->> 'rows', item ->> 'keys', format('SELECT * FROM %s WHERE %s', source, item ->> 'condition'));
           sampler := CASE WHEN item ->> 'shown' IS NULL THEN 'SELECT NULL' ELSE format(
             'SELECT json_agg((SELECT coalesce(json_object_agg(key, value), ''{}'') FROM json_each(to_json(entry.*)) WHERE NOT %L::jsonb ? lower(key)))
@@ -277,6 +278,7 @@ WHERE
         source text := $sql$(SELECT * FROM "gold"."fleet_vans" WHERE EXISTS (SELECT 1 FROM pg_temp.sqlassay_gold_fleet_vans_50e4070c90)) AS sqlassay_row$sql$;
         item jsonb;
         scanned jsonb;
+        looks_clean boolean := true;
         offenders text;
         sampler text;
         status text;
@@ -287,6 +289,15 @@ WHERE
         FOREACH item IN ARRAY checks LOOP
           CONTINUE WHEN NOT to_jsonb(cleared) @> (item -> 'needs');
           SELECT NULL, NULL, NULL, NULL INTO status, failures, message, sample;
+          IF looks_clean AND item ? 'proof' THEN
+            BEGIN
+              SET LOCAL transaction_read_only = on;
+              SET LOCAL jit = off;
+              EXECUTE item ->> 'proof' INTO failures;
+              RAISE SQLSTATE 'SA000';
+            EXCEPTION WHEN OTHERS THEN NULL;
+            END;
+          END IF;
           BEGIN
             SET LOCAL transaction_read_only = on;
             SET LOCAL jit = off;
@@ -294,7 +305,7 @@ WHERE
               EXECUTE item ->> 'verdict' INTO status, failures, message USING scanned ->> (item ->> 'name');
             END IF;
             IF item ->> 'verdict' IS NULL THEN
-              failures := scanned ->> (item ->> 'name');
+              failures := coalesce(failures, CAST(scanned ->> (item ->> 'name') AS bigint));
               offenders := coalesce(item ->> 'rows', item ->> 'keys', format('SELECT * FROM %s WHERE %s', source, item ->> 'condition'));
               sampler := CASE WHEN item ->> 'shown' IS NULL THEN 'SELECT NULL' ELSE format(
                 'SELECT json_agg((SELECT coalesce(json_object_agg(key, value), ''{}'') FROM json_each(to_json(entry.*)) WHERE NOT %L::jsonb ? lower(key)))

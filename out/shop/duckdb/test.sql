@@ -88,7 +88,9 @@ SET VARIABLE sqlassay_adb7c42a4194dbc5 = (
   SELECT sqlassay_counted(CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures, 'row has an unlisted country', 'rows have an unlisted country')
   FROM (
     SELECT count(*) AS failures FROM temp.main.sqlassay_customers_49ea23fd14 AS sqlassay_row
-    WHERE (CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" NOT IN ('NO', 'PT', 'SE'))
+    WHERE (CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" <> 'NO'
+      AND CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" <> 'PT'
+      AND CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" <> 'SE')
   )
 );
 SET VARIABLE sqlassay_adb7c42a4194dbc5_sample = getvariable('sqlassay_run') || (FROM query(
@@ -97,8 +99,13 @@ SET VARIABLE sqlassay_adb7c42a4194dbc5_sample = getvariable('sqlassay_run') || (
       *COLUMNS(lambda name: lower(name) NOT IN ('email'))
     ))) AS VARCHAR), ',?"sqlassay_spare":null', '', 'g')
     FROM (SELECT *, NULL AS sqlassay_spare FROM (
-      SELECT DISTINCT sqlassay_row."country" FROM temp.main.sqlassay_customers_49ea23fd14 AS sqlassay_row
-      WHERE (CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" NOT IN ('NO', 'PT', 'SE'))
+      SELECT DISTINCT sqlassay_row."country" FROM (
+        SELECT * FROM temp.main.sqlassay_customers_49ea23fd14 AS sqlassay_row
+        WHERE (CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" <> 'NO'
+          AND CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" <> 'PT'
+          AND CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" <> 'SE')
+        LIMIT 1000
+      ) AS sqlassay_row
       LIMIT 5
     ))$sql$
   ELSE 'SELECT NULL' END));
@@ -220,7 +227,9 @@ SET VARIABLE sqlassay_2fa7e3785ec4da49 = (
   SELECT sqlassay_counted(CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures, 'row has an unlisted status', 'rows have an unlisted status')
   FROM (
     SELECT count(*) AS failures FROM temp.main.sqlassay_orders_d1663ccdc9 AS sqlassay_row
-    WHERE (CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary" NOT IN ('pending', 'shipped', 'delivered'))
+    WHERE (CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary" <> 'pending'
+      AND CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary" <> 'shipped'
+      AND CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary" <> 'delivered')
   )
   WHERE sqlassay_clear('orders')
 );
@@ -230,8 +239,13 @@ SET VARIABLE sqlassay_2fa7e3785ec4da49_sample = getvariable('sqlassay_run') || (
       *COLUMNS(lambda name: lower(name) NOT IN ('email'))
     ))) AS VARCHAR), ',?"sqlassay_spare":null', '', 'g')
     FROM (SELECT *, NULL AS sqlassay_spare FROM (
-      SELECT DISTINCT sqlassay_row."status" FROM temp.main.sqlassay_orders_d1663ccdc9 AS sqlassay_row
-      WHERE (CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary" NOT IN ('pending', 'shipped', 'delivered'))
+      SELECT DISTINCT sqlassay_row."status" FROM (
+        SELECT * FROM temp.main.sqlassay_orders_d1663ccdc9 AS sqlassay_row
+        WHERE (CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary" <> 'pending'
+          AND CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary" <> 'shipped'
+          AND CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary" <> 'delivered')
+        LIMIT 1000
+      ) AS sqlassay_row
       LIMIT 5
     ))$sql$
   ELSE 'SELECT NULL' END));

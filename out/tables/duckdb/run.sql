@@ -86,13 +86,16 @@ SET VARIABLE sqlassay_35a1285be1918859_sample = getvariable('sqlassay_run') || (
   CASE WHEN json_extract_string(getvariable('sqlassay_35a1285be1918859'), 'status') IN ('fail', 'warn') THEN $sql$
     SELECT CAST(to_json(list(struct_pack(*COLUMNS(*)))) AS VARCHAR) FROM (
       SELECT DISTINCT * FROM (
-        SELECT sqlassay_row."account_id"
-        FROM "billing"."invoices" AS sqlassay_row
-        WHERE sqlassay_row."account_id" IS NOT NULL AND NOT EXISTS (
-          SELECT 1 FROM "billing"."accounts" AS sqlassay_parent
-          WHERE CASE WHEN (typeof(sqlassay_row."account_id") = 'VARCHAR' OR typeof(sqlassay_row."account_id") LIKE 'ENUM%') OR (typeof(sqlassay_parent."id") = 'VARCHAR' OR typeof(sqlassay_parent."id") LIKE 'ENUM%')
-              THEN CAST(sqlassay_row."account_id" AS VARCHAR) COLLATE "binary" = CAST(sqlassay_parent."id" AS VARCHAR) COLLATE "binary" ELSE sqlassay_row."account_id" = sqlassay_parent."id" END
-        )
+        SELECT * FROM (
+          SELECT sqlassay_row."account_id"
+          FROM "billing"."invoices" AS sqlassay_row
+          WHERE sqlassay_row."account_id" IS NOT NULL AND NOT EXISTS (
+            SELECT 1 FROM "billing"."accounts" AS sqlassay_parent
+            WHERE CASE WHEN (typeof(sqlassay_row."account_id") = 'VARCHAR' OR typeof(sqlassay_row."account_id") LIKE 'ENUM%') OR (typeof(sqlassay_parent."id") = 'VARCHAR' OR typeof(sqlassay_parent."id") LIKE 'ENUM%')
+                THEN CAST(sqlassay_row."account_id" AS VARCHAR) COLLATE "binary" = CAST(sqlassay_parent."id" AS VARCHAR) COLLATE "binary" ELSE sqlassay_row."account_id" = sqlassay_parent."id" END
+          )
+        ) AS sqlassay_row
+        LIMIT 1000
       ) AS sqlassay_row
       LIMIT 5
     )$sql$
@@ -119,18 +122,21 @@ SET VARIABLE sqlassay_191faf8a1cdc9bca = (
 SET VARIABLE sqlassay_191faf8a1cdc9bca_sample = getvariable('sqlassay_run') || (FROM query(
   CASE WHEN json_extract_string(getvariable('sqlassay_191faf8a1cdc9bca'), 'status') IN ('fail', 'warn') THEN $sql$
     SELECT CAST(to_json(list(struct_pack(*COLUMNS(*)))) AS VARCHAR) FROM (
-      SELECT DISTINCT sqlassay_row."total" FROM "billing"."invoices" AS sqlassay_row
-      WHERE (CASE
-        WHEN sqlassay_row."total" IS NULL THEN 0
-        WHEN CASE
-            WHEN sqlassay_fits_double(sqlassay_row."total") THEN TRY_CAST(sqlassay_row."total" AS DOUBLE) BETWEEN 0 AND 1e308
-            WHEN sqlassay_fits_double(sqlassay_row."total") OR typeof(sqlassay_row."total") LIKE 'DECIMAL%' THEN TRY_CAST(sqlassay_row."total" AS DOUBLE) > 0 AND TRY_CAST(sqlassay_row."total" AS DOUBLE) < 1e308
-          END THEN 0
-        WHEN NOT (regexp_full_match(CAST(sqlassay_row."total" AS VARCHAR) COLLATE "binary", '[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,3})?')) THEN 1
-        WHEN (TRY_CAST(CAST(sqlassay_row."total" AS VARCHAR) COLLATE "binary" AS DOUBLE) > TRY_CAST(CAST('0' AS VARCHAR) COLLATE "binary" AS DOUBLE) OR TRY_CAST(CAST(sqlassay_row."total" AS VARCHAR) COLLATE "binary" AS DOUBLE) = TRY_CAST(CAST('0' AS VARCHAR) COLLATE "binary" AS DOUBLE)
-            AND TRY_CAST(CAST(sqlassay_row."total" AS VARCHAR) COLLATE "binary" AS DECIMAL(38, 18)) >= TRY_CAST(CAST('0' AS VARCHAR) COLLATE "binary" AS DECIMAL(38, 18))) THEN 0
-        ELSE 1
-      END = 1)
+      SELECT DISTINCT sqlassay_row."total" FROM (
+        SELECT * FROM "billing"."invoices" AS sqlassay_row
+        WHERE (CASE
+          WHEN sqlassay_row."total" IS NULL THEN 0
+          WHEN CASE
+              WHEN sqlassay_fits_double(sqlassay_row."total") THEN TRY_CAST(sqlassay_row."total" AS DOUBLE) BETWEEN 0 AND 1e308
+              WHEN sqlassay_fits_double(sqlassay_row."total") OR typeof(sqlassay_row."total") LIKE 'DECIMAL%' THEN TRY_CAST(sqlassay_row."total" AS DOUBLE) > 0 AND TRY_CAST(sqlassay_row."total" AS DOUBLE) < 1e308
+            END THEN 0
+          WHEN NOT (regexp_full_match(CAST(sqlassay_row."total" AS VARCHAR) COLLATE "binary", '[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,3})?')) THEN 1
+          WHEN (TRY_CAST(CAST(sqlassay_row."total" AS VARCHAR) COLLATE "binary" AS DOUBLE) > TRY_CAST(CAST('0' AS VARCHAR) COLLATE "binary" AS DOUBLE) OR TRY_CAST(CAST(sqlassay_row."total" AS VARCHAR) COLLATE "binary" AS DOUBLE) = TRY_CAST(CAST('0' AS VARCHAR) COLLATE "binary" AS DOUBLE)
+              AND TRY_CAST(CAST(sqlassay_row."total" AS VARCHAR) COLLATE "binary" AS DECIMAL(38, 18)) >= TRY_CAST(CAST('0' AS VARCHAR) COLLATE "binary" AS DECIMAL(38, 18))) THEN 0
+          ELSE 1
+        END = 1)
+        LIMIT 1000
+      ) AS sqlassay_row
       LIMIT 5
     )$sql$
   ELSE 'SELECT NULL' END));

@@ -83,6 +83,7 @@ BEGIN
     source text := $sql$"erp"."stock" AS sqlassay_row$sql$;
     item jsonb;
     scanned jsonb;
+    looks_clean boolean := true;
     offenders text;
     sampler text;
     status text;
@@ -110,6 +111,7 @@ BEGIN
         WHERE one ?| ARRAY['condition', 'aggregate'] AND to_jsonb(cleared) @> (one -> 'needs')
         HAVING count(one -> 'condition') > 0
       ) INTO scanned;
+      looks_clean := NOT EXISTS (SELECT FROM unnest(checks) AS one WHERE one ? 'condition' AND scanned ->> (one ->> 'name') <> '0');
       RAISE SQLSTATE 'SA000';
     EXCEPTION WHEN OTHERS THEN NULL;
     END;
@@ -123,7 +125,7 @@ BEGIN
           EXECUTE item ->> 'verdict' INTO status, failures, message USING scanned ->> (item ->> 'name');
         END IF;
         IF item ->> 'verdict' IS NULL THEN
-          failures := scanned ->> (item ->> 'name');
+          failures := coalesce(failures, CAST(scanned ->> (item ->> 'name') AS bigint));
           offenders := coalesce(item ->> 'rows', item ->> 'keys', format('SELECT * FROM %s WHERE %s', source, item ->> 'condition'));
           sampler := CASE WHEN item ->> 'shown' IS NULL THEN 'SELECT NULL' ELSE format(
             'SELECT json_agg((SELECT coalesce(json_object_agg(key, value), ''{}'') FROM json_each(to_json(entry.*)) WHERE NOT %L::jsonb ? lower(key)))
@@ -221,6 +223,9 @@ BEGIN
       jsonb_build_object('name', 'check_stock_current_unique_sku', 'needs', ARRAY['stock_current'],
         'units', ARRAY['key appears more than once', 'keys appear more than once'],
         'shown', $sql$*$sql$,
+        'proof', CASE WHEN (SELECT atttypid IN ('integer'::regtype, 'bigint'::regtype) FROM pg_attribute WHERE attrelid = to_regclass('pg_temp.sqlassay_stock_current_951b89f98f') AND attname = 'sku')
+          THEN $sql$SELECT CASE WHEN count(DISTINCT "sku") = count(*) THEN 0 END FROM pg_temp.sqlassay_stock_current_951b89f98f AS sqlassay_row$sql$
+          ELSE $sql$SELECT CASE WHEN count(DISTINCT hash_record_extended(ROW("sku"), 0)) = count(*) THEN 0 END FROM pg_temp.sqlassay_stock_current_951b89f98f AS sqlassay_row$sql$ END,
         'native', jsonb_build_object('keys', $sql$SELECT * FROM (SELECT $sql$
           || (
             SELECT CASE typcategory WHEN 'S' THEN $sql$CAST("sku" AS text) COLLATE "C" AS "sku"$sql$ ELSE $sql$"sku"$sql$ END
@@ -252,6 +257,7 @@ WHERE
     source text := $sql$pg_temp.sqlassay_stock_current_951b89f98f AS sqlassay_row$sql$;
     item jsonb;
     scanned jsonb;
+    looks_clean boolean := true;
     offenders text;
     sampler text;
     status text;
@@ -279,17 +285,27 @@ WHERE
         WHERE one ?| ARRAY['condition', 'aggregate'] AND to_jsonb(cleared) @> (one -> 'needs')
         HAVING count(one -> 'condition') > 0
       ) INTO scanned;
+      looks_clean := NOT EXISTS (SELECT FROM unnest(checks) AS one WHERE one ? 'condition' AND scanned ->> (one ->> 'name') <> '0');
       RAISE SQLSTATE 'SA000';
     EXCEPTION WHEN OTHERS THEN NULL;
     END;
     FOREACH item IN ARRAY checks LOOP
       CONTINUE WHEN NOT to_jsonb(cleared) @> (item -> 'needs');
       SELECT NULL, NULL, NULL, NULL INTO status, failures, message, sample;
+      IF looks_clean AND item ? 'proof' THEN
+        BEGIN
+          SET LOCAL transaction_read_only = on;
+          SET LOCAL jit = off;
+          EXECUTE item ->> 'proof' INTO failures;
+          RAISE SQLSTATE 'SA000';
+        EXCEPTION WHEN OTHERS THEN NULL;
+        END;
+      END IF;
       BEGIN
         SET LOCAL transaction_read_only = on;
         SET LOCAL jit = off;
         IF item ->> 'verdict' IS NULL THEN
-          failures := scanned ->> (item ->> 'name');
+          failures := coalesce(failures, CAST(scanned ->> (item ->> 'name') AS bigint));
           offenders := coalesce(item ->> 'rows', item ->> 'keys', format('SELECT * FROM %s WHERE %s', source, item ->> 'condition'));
           sampler := CASE WHEN item ->> 'shown' IS NULL THEN 'SELECT NULL' ELSE format(
             'SELECT json_agg((SELECT coalesce(json_object_agg(key, value), ''{}'') FROM json_each(to_json(entry.*)) WHERE NOT %L::jsonb ? lower(key)))
