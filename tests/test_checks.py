@@ -265,3 +265,13 @@ def test_colliding_names_both_run(client):
         """CREATE TABLE "user" AS SELECT 1 AS role_id; CREATE TABLE user_not AS SELECT CAST(NULL AS int) AS id""",
     )
     assert client.run().verdicts == {"check_user_not_null_role_id": 0, "check_user_not_null_role_id_2": 1}
+
+
+def test_a_time_is_iso_as_a_whole(client):
+    values = "(' 2999-01-01'), ('2999-01-01 10:00:00 UTC'), ('12999-01-01')"
+    found = client.checks(
+        "range: { column: v, min: 2000-01-01 }",
+        "freshness: { column: v, max_age: 1d }",
+        sql=f"CREATE TABLE t (v text); INSERT INTO t VALUES {values}",
+    ).run()
+    assert list(found.verdicts.values()) == [3, 1]

@@ -39,7 +39,7 @@ CREATE OR REPLACE TEMP MACRO sqlassay_fingerprint(value) AS
   CASE WHEN typeof(value) IN ('INTEGER', 'BIGINT') THEN coalesce(TRY_CAST(value AS BIGINT), 0)
     ELSE CAST(hash(value) >> 1 AS BIGINT) END;
 CREATE OR REPLACE TEMP MACRO sqlassay_fits_double(value) AS
-  typeof(value) ~ '.*INT|U?INTEGER|DOUBLE|DECIMAL.([0-9]|1[0-5]),[0-9]+.';
+  regexp_full_match(typeof(value), '.*INT|U?INTEGER|DOUBLE|DECIMAL.([0-9]|1[0-5]),[0-9]+.');
 CREATE OR REPLACE TEMP MACRO sqlassay_number(value) AS
   concat(TRY_CAST(CAST(value AS VARCHAR) AS DOUBLE) + 0.0, ' ',
     trim(regexp_replace(CAST(value AS VARCHAR), '[eE].*|[^0-9]', '', 'g'), '0'));

@@ -35,7 +35,7 @@ CREATE OR REPLACE TEMP MACRO sqlassay_fingerprint(value) AS
   CASE WHEN typeof(value) IN ('INTEGER', 'BIGINT') THEN coalesce(TRY_CAST(value AS BIGINT), 0)
     ELSE CAST(hash(value) >> 1 AS BIGINT) END;
 CREATE OR REPLACE TEMP MACRO sqlassay_time(value) AS
-  CASE WHEN value ~ '[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])([ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?(Z|[-+](0[0-9]|1[0-5])(:?[0-5][0-9])?)?)?)?'
+  CASE WHEN regexp_full_match(value, '[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])([ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?(Z|[-+](0[0-9]|1[0-5])(:?[0-5][0-9])?)?)?)?')
     THEN TRY_CAST(value AS TIMESTAMPTZ) END;
 CREATE OR REPLACE TEMP MACRO sqlassay_writing(node) AS
   coalesce(CAST(sqlassay_of(node) ->> 'transaction' AS UBIGINT) = txid_current(), false);
