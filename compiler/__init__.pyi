@@ -4,7 +4,6 @@ from .api.compiling import Compiled as Compiled
 from .api.compiling import compile as compile
 from .api.importing import Imported as Imported
 from .api.importing import import_dbt as import_dbt
-from .api.listing import NodeInfo as NodeInfo
 from .api.listing import ls as ls
 from .api.reporting import ReportNotWrittenError as ReportNotWrittenError
 from .api.reporting import format_report as format_report
@@ -24,6 +23,7 @@ from .faults import ProjectError as ProjectError
 from .faults import SqlassayError as SqlassayError
 from .faults import UnreachableError as UnreachableError
 from .faults import UsageError as UsageError
+from .plan.nodes import NodeInfo as NodeInfo
 from .report import NodeResult as NodeResult
 from .report import PastRun as PastRun
 from .report import Report as Report

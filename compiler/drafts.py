@@ -14,9 +14,10 @@ from typing import Any
 import yaml
 
 from .faults import Faults, UsageError
+from .names import Namer
 from .read.files import ProjectFiles
 from .read.settings import Settings, read_settings
-from .render.terminal import printable
+from .wording import printable
 
 WIDTH = 110
 
@@ -112,25 +113,10 @@ def _text(text: str, plain: re.Pattern[str]) -> str:
     return yaml.dump(text, default_style='"', allow_unicode=True, width=unlimited).rstrip("\n")
 
 
-class Claims:
-    """Hands out each name once, whatever its letter case: a taken one gets `_2`, `_3` and so on."""
-
-    def __init__(self) -> None:
-        self._uses: dict[str, int] = {}
-
-    def claim(self, wanted: str) -> str:
-        name, key = wanted, wanted.casefold()
-        while name.casefold() in self._uses:
-            self._uses[key] += 1
-            name = f"{wanted}_{self._uses[key]}"
-        self._uses[name.casefold()] = 1
-        return name
-
-
 def draft_paths(names: Iterable[str]) -> list[str]:
     """A file under checks/ for each name, which any file system can hold."""
-    claims = Claims()
-    return [f"checks/{claims.claim(_stem(name))}.yml" for name in names]
+    stems = Namer(fold=str.casefold)
+    return [f"checks/{stems.claim(_stem(name))}.yml" for name in names]
 
 
 def _stem(name: str) -> str:

@@ -1,6 +1,7 @@
-"""Names of columns and tables, as users write them."""
+"""Names of columns and tables, as users write them, and names that we make up."""
 
 import re
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 # What every check's SQL calls the row that it looks at.
@@ -51,3 +52,20 @@ class Table:
 def staging_table(name: str) -> Table:
     """How user SQL names this run's rows of a pipeline or source."""
     return Table((Name("staging"), Name(name)))
+
+
+class Namer:
+    """Hands out each name once. Two names are one where `fold` makes them equal."""
+
+    def __init__(self, taken: Iterable[str] = (), fold: Callable[[str], str] = str) -> None:
+        self._fold, self._taken = fold, set(map(fold, taken))
+        self._last_suffix: dict[str, int] = {}
+
+    def claim(self, wanted: str) -> str:
+        """`wanted` if it is free, else the first free of `wanted_2`, `wanted_3` and so on."""
+        name, key = wanted, self._fold(wanted)
+        while self._fold(name) in self._taken:
+            self._last_suffix[key] = self._last_suffix.get(key, 1) + 1
+            name = f"{wanted}_{self._last_suffix[key]}"
+        self._taken.add(self._fold(name))
+        return name

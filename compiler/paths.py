@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+StrPath = str | os.PathLike[str]
+
 
 def as_text(name: str) -> str:
     """A name from the operating system, as a project would spell it."""

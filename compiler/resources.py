@@ -1,5 +1,7 @@
 """Where the schemas and dialects are, in a checkout and in a wheel."""
 
+import json
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,5 +23,11 @@ def load_yaml(path: Path) -> Any:
     return yaml.load(path.read_bytes(), YAML_LOADER)
 
 
+@cache
+def load_schema(file_name: str) -> Any:
+    return json.loads((SCHEMAS / file_name).read_bytes())
+
+
+@cache
 def dialect_names() -> list[str]:
     return sorted(path.parent.name for path in DIALECTS.glob("*/dialect.yml"))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from sqlassay.editor_schemas import KINDS, file_name, flow_yaml
+from sqlassay.editor.schemas import KINDS, file_name, flow_yaml
 from sqlassay.resources import SCHEMAS
 
 INTRODUCTION = """# Keys

@@ -11,7 +11,7 @@ import sqlassay
 from harness.editor import editor_on
 from harness.lab import job, write_files
 from sqlassay.api.starting import init, schema
-from sqlassay.editor_schemas import bundled
+from sqlassay.editor.schemas import bundled
 from sqlassay.read import schema as schema_module
 
 EXAMPLES = Path(__file__).parents[1] / "examples"

@@ -12,7 +12,7 @@ from referencing import Registry, Resource
 from harness.lab import job
 from sqlassay.api.starting import init, missing_settings, schema
 from sqlassay.cli import main
-from sqlassay.editor_schemas import KINDS, bundled, file_name
+from sqlassay.editor.schemas import KINDS, bundled, file_name
 from sqlassay.resources import SCHEMAS
 
 DOCS = Path(__file__).parents[1] / "docs"

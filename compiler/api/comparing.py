@@ -12,10 +12,11 @@ from ..compare.git import export
 from ..compare.snapshot import Snapshot, read_manifest
 from ..emit.manifest import document
 from ..faults import NoProjectError, ProjectError, UsageError
+from ..paths import StrPath
 from ..read.files import YAML_SUFFIXES
-from ..render.terminal import printable
 from ..resources import dialect_names
-from .compilation import Compilation, Options, StrPath
+from ..wording import printable
+from .compilation import Compilation, Options
 from .compiling import manual_nodes
 
 Side = Snapshot | Compilation

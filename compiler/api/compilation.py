@@ -1,6 +1,5 @@
 """What every function that reads a project starts with."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TypedDict
@@ -8,12 +7,11 @@ from typing import TypedDict
 from ..emit import Emitter
 from ..emit.dialect import load_dialect
 from ..faults import Faults, UsageError
+from ..paths import StrPath
 from ..plan import make_plan, select_nodes
 from ..plan.graph import Graph
 from ..plan.nodes import Plan, Script
 from ..read import read_project
-
-StrPath = str | os.PathLike[str]
 
 
 class Options(TypedDict, total=False):

@@ -8,8 +8,9 @@ from typing import Unpack
 from ..emit.manifest import manifest
 from ..faults import Fault
 from ..output import outdated, write_files
+from ..paths import StrPath
 from ..plan.nodes import Node, Plan
-from .compilation import Compilation, Options, StrPath
+from .compilation import Compilation, Options
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """`import dbt`."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -14,8 +13,8 @@ from ..convert.project import DbtProject
 from ..drafts import mapping_lines, refuse_to_replace, settings_of
 from ..faults import Fault, Faults, UsageError, did_you_mean
 from ..output import write_files
-from ..resources import SCHEMAS, dialect_names
-from .compilation import StrPath
+from ..paths import StrPath
+from ..resources import dialect_names, load_schema
 from .validating import validate
 
 _SETTINGS = "sqlassay.yml"
@@ -78,7 +77,7 @@ def import_dbt(
 
 
 def _known(dialect: str) -> str:
-    known = json.loads((SCHEMAS / "sqlassay.schema.json").read_bytes())["definitions"]["dialect"]["enum"]
+    known = load_schema("sqlassay.schema.json")["definitions"]["dialect"]["enum"]
     if dialect not in known:
         raise UsageError(f"unknown dialect '{dialect}'. Name one with --dialect. {did_you_mean(dialect, known)}")
     return dialect

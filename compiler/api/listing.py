@@ -1,18 +1,10 @@
 """`ls`."""
 
-from dataclasses import dataclass
 from typing import Unpack
 
-from .compilation import Compilation, Options, StrPath
-
-
-@dataclass(frozen=True)
-class NodeInfo:
-    name: str
-    kind: str
-    depends_on: tuple[str, ...]
-    file: str
-    owner: str  # the pipeline, table or job that it belongs to
+from ..paths import StrPath
+from ..plan.nodes import NodeInfo
+from .compilation import Compilation, Options
 
 
 def ls(path: StrPath = ".", **options: Unpack[Options]) -> list[NodeInfo]:

@@ -10,10 +10,9 @@ from typing import Literal
 from ..faults import UsageError
 from ..model import File
 from ..output import write_files
-from ..paths import on_disk
+from ..paths import StrPath, on_disk
 from ..plan.nodes import Plan
 from ..report import Report
-from .compilation import StrPath
 
 Format = Literal["text", "json", "junit", "html"]
 

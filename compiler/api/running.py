@@ -7,9 +7,10 @@ from typing import Unpack
 from ..execute import execute
 from ..execute.drivers import database_of, dialect_of
 from ..faults import UsageError
+from ..paths import StrPath
 from ..plan.nodes import Script
 from ..report import Progress, Report
-from .compilation import Compilation, Options, StrPath
+from .compilation import Compilation, Options
 from .reporting import ReportFiles
 
 

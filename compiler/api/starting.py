@@ -4,15 +4,16 @@ import json
 import os
 from pathlib import Path
 
-from ..editor_schemas import KINDS, bundled, file_name
-from ..editor_settings import SCHEMA_FOLDER, SETTINGS_FILE, schema_patterns
+from ..editor.schemas import KINDS, bundled, file_name
+from ..editor.settings import SCHEMA_FOLDER, SETTINGS_FILE, schema_patterns
 from ..faults import UsageError
 from ..output import write_files
+from ..paths import StrPath
 from ..read import yaml_kinds
 from ..resources import SCHEMAS, STARTER
 
 
-def init(path: str | os.PathLike[str] = ".") -> list[Path]:
+def init(path: StrPath = ".") -> list[Path]:
     """Start a small project that runs as it is, wired up for editors. Replaces no file."""
     folder = Path(path)
     sources = sorted(source for source in STARTER.rglob("*") if source.is_file())
@@ -24,7 +25,7 @@ def init(path: str | os.PathLike[str] = ".") -> list[Path]:
     return _write(files | _absent(_schemas(f"{SCHEMA_FOLDER}/") | _settings(folder), folder), folder)
 
 
-def schema(path: str | os.PathLike[str] = ".", *, out: str | os.PathLike[str] | None = None) -> list[Path]:
+def schema(path: StrPath = ".", *, out: StrPath | None = None) -> list[Path]:
     """Write or renew a project's JSON Schemas, and VS Code's settings if it has none.
 
     With `out`, write the schemas alone into that folder, with those of the documents that we produce.
@@ -38,7 +39,7 @@ def schema(path: str | os.PathLike[str] = ".", *, out: str | os.PathLike[str] | 
     return _write(_schemas(f"{SCHEMA_FOLDER}/") | _absent(_settings(folder), folder), folder)
 
 
-def missing_settings(path: str | os.PathLike[str] = ".") -> str | None:
+def missing_settings(path: StrPath = ".") -> str | None:
     """The setting to paste into the project's own VS Code settings, unless they have all of it."""
     folder = Path(path)
     patterns = _patterns(folder)

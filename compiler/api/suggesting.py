@@ -13,11 +13,11 @@ from ..execute.drivers import database_of, dialect_of
 from ..execute.session import StatementError
 from ..faults import UsageError
 from ..output import write_files
+from ..paths import StrPath
 from ..profile.catalog import Catalog, profile_macros
 from ..profile.drafting import draft
 from ..profile.measuring import measure
 from ..profile.subjects import find_subjects
-from .compilation import StrPath
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Unpack
 
 from ..faults import Fault, Faults, ProjectError
+from ..paths import StrPath
 from ..read.files import ProjectFiles
-from .compilation import Compilation, Options, StrPath
+from .compilation import Compilation, Options
 
 
 def validate(

@@ -10,9 +10,10 @@ from .cover import Cover
 from .downstream import Downstream
 from .edges import Edges
 from .flow import rank_build, rank_settings, rank_write
-from .meaning import ignores_case, recased
+from .meaning import recased
 from .pairing import Pairing
 from .snapshot import Entry, Snapshot
+from .sql import ignores_case
 from .versions import Versions, shown
 
 _DOWNSTREAM_NAMED = 10

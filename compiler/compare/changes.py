@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ..render.terminal import counted, printable, shorten
+from ..wording import counted, printable, shorten
 
 Rank = Literal["weakened", "review", "tightened", "neutral"]
 Action = Literal["added", "removed", "renamed", "moved", "changed"]

@@ -6,9 +6,10 @@ import subprocess
 from pathlib import Path, PurePosixPath
 
 from ..faults import UsageError
-from ..render.terminal import printable
+from ..read.files import PROJECT_SUFFIXES
+from ..wording import printable
 
-_SUFFIXES = (".yml", ".yaml", ".sql", ".toml", "pyvenv.cfg")
+_SUFFIXES = (*PROJECT_SUFFIXES, "pyvenv.cfg")
 # Git sets these for a hook, and they would misplace a project in a subfolder.
 _HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _LINK, _SUBMODULE = "120000", "160000"

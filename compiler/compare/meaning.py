@@ -6,10 +6,8 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from ..emit.dialect import load_dialect
 from ..model import Freshness
 from ..names import Name, Table
-from ..resources import dialect_names
 from .snapshot import Definition
 from .sql import with_pipelines_renamed, words
 
@@ -45,14 +43,6 @@ def name(written: str) -> str:
     return ".".join(
         str(part) if part.exact else name(part.text.replace('"', "'")) for part in Table.parse(written).parts
     )
-
-
-def ignores_case(dialect: str | None) -> bool:
-    """Whether `name` is right to fold for this dialect."""
-    if dialect not in dialect_names():
-        return False
-    key = load_dialect(str(dialect)).table_key
-    return key(Table.parse("a")) == key(Table.parse("A"))
 
 
 def recased(old: Definition, new: Definition) -> list[str]:

@@ -3,20 +3,20 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jsonschema_rs
 
 from ..faults import UsageError
-from ..render.terminal import printable, shorten
-from ..resources import SCHEMAS
+from ..resources import load_schema
+from ..wording import printable, shorten
 
 MAX_BYTES = 256 * 2**20
 
 Definition = Mapping[str, Any]
 
+_SCHEMA = "manifest.schema.json"
 _PLAN_KEYS = {"version", "settings", "nodes", "manual_nodes"}
 _NODE_KEYS = {"name", "kind", "depends_on", "after", "reads", "file", "anchor", "definition", "fingerprint"}
 _REMEDY = "Name a project, or a manifest.json that 'sqlassay compile' wrote."
@@ -65,7 +65,7 @@ def read_manifest(path: Path, called: str) -> Snapshot:
     """`called` is what an error calls the file."""
     document = _parse(path, called)
     version = document.get("version") if isinstance(document, dict) else None
-    newest = _schema()["properties"]["version"]["const"]
+    newest = load_schema(_SCHEMA)["properties"]["version"]["const"]
     if type(version) is not int or version < 1 or document.keys().isdisjoint(("dialect", "nodes")):
         raise UsageError(f"{called} is not a sqlassay manifest. {_REMEDY}")
     if version > newest:
@@ -93,7 +93,7 @@ def _parse(path: Path, called: str) -> Any:
 
 def _first_flaw(document: dict[str, Any]) -> str | None:
     try:
-        jsonschema_rs.validator_for(_opened(_schema())).validate(document)
+        jsonschema_rs.validator_for(_opened(load_schema(_SCHEMA))).validate(document)
     except jsonschema_rs.ValidationError as error:
         return f"at /{'/'.join(map(str, error.instance_path))}, {error.message}"
     except ValueError:
@@ -104,11 +104,6 @@ def _first_flaw(document: dict[str, Any]) -> str | None:
         return "two nodes have one name"
     missing = (name for node in document["nodes"] for name in node["depends_on"] if name not in names)
     return next((f"the node '{name}' is missing" for name in missing), None)
-
-
-@cache
-def _schema() -> Any:
-    return json.loads((SCHEMAS / "manifest.schema.json").read_bytes())
 
 
 def _opened(schema: Any) -> Any:

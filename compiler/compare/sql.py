@@ -10,6 +10,9 @@ from sqlglot.dialects.dialect import NormalizationStrategy
 from sqlglot.errors import SqlglotError
 from sqlglot.tokenizer_core import Token, TokenType
 
+from ..emit.dialect import load_dialect
+from ..names import Table
+from ..resources import dialect_names
 from ..sql.query import SQLGLOT_SLIPS, sql_dialect
 from ..sql.text import Edit, apply_edits
 
@@ -17,6 +20,14 @@ Sql = Mapping[str, str]  # `dialect` and `sql`
 
 _WORDS = re.compile(r"[A-Za-z_][A-Za-z0-9_\s]*")
 _CASE_MATTERS = NormalizationStrategy.CASE_SENSITIVE
+
+
+def ignores_case(dialect: str | None) -> bool:
+    """Whether it is a dialect of ours, and takes two names that differ in letter case for one table."""
+    if dialect not in dialect_names():
+        return False
+    key = load_dialect(str(dialect)).table_key
+    return key(Table.parse("a")) == key(Table.parse("A"))
 
 
 def _tokens(text: str, dialect: str) -> list[Token]:
@@ -32,8 +43,8 @@ def words(text: str, dialect: str) -> tuple[str, ...]:
     tokens = _tokens(text, dialect)
     if not tokens or "/*!" in text or "/*+" in text:  # some engines act on these comments
         return (text,)
-    # BigQuery folds columns but not tables.
-    keeps_names = dialect == "bigquery" or sql_dialect(dialect).normalization_strategy == _CASE_MATTERS
+    keeps_tables = dialect in dialect_names() and not ignores_case(dialect)  # even where it folds columns
+    keeps_names = keeps_tables or sql_dialect(dialect).normalization_strategy == _CASE_MATTERS
     keywords = sql_dialect(dialect).tokenizer_class.KEYWORDS  # a comment can lie inside one, such as GROUP BY
     spans = (t.text if keywords.get(t.text) is t.token_type else text[t.start : t.end + 1] for t in tokens)
     written = ["", *spans, ""]

@@ -8,7 +8,7 @@ project -> declared -> converting -> files
 from collections.abc import Mapping
 from typing import Any
 
-from ..render.terminal import counted
+from ..wording import counted
 from .adapters import DIALECT_OF
 from .converting import Converting
 from .declared import Finder

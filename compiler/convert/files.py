@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..drafts import Claims, Draft, DraftCheck, Value, draft_paths
+from ..drafts import Draft, DraftCheck, Value, draft_paths
 from ..faults import Fault, ProjectError
-from ..names import Table
+from ..names import Namer, Table
 from .converting import Conversion
 
 # The errors of a project with these files.
@@ -57,7 +57,7 @@ def _refuse_repeats(conversions: list[Conversion]) -> None:
 
 
 def _draft(table: Table, conversions: list[Conversion], tags: list[Any]) -> Draft:
-    names, comments, checks = Claims(), set(), []
+    names, comments, checks = Namer(), set(), []
     for check in (check for conversion in conversions for check in conversion.checks):
         name = {"name": names.claim(str(check.options["name"]))} if "name" in check.options else {}
         checks.append(

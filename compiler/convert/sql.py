@@ -9,10 +9,9 @@ from sqlglot.errors import SqlglotError
 from sqlglot.tokenizer_core import TokenType
 
 from ..names import Name, Table
-from ..sql.query import sql_dialect
+from ..sql.query import as_identifier, sql_dialect
 from .outcome import NotConvertibleError
 
-_WORD = re.compile(r"[^\W\d][\w$]*")
 _PART = r'"(?:[^"]|"")+"|`[^`]+`|\[[^]]+\]|[^\W\d][\w$]*'
 
 
@@ -23,7 +22,7 @@ class Relation:
 
     @classmethod
     def of(cls, table: Table, dialect: str) -> "Relation":
-        return cls(table, ".".join(_identifier(part, dialect) for part in table.parts))
+        return cls(table, ".".join(as_identifier(part, dialect) for part in table.parts))
 
     def __str__(self) -> str:
         return self.sql
@@ -46,13 +45,6 @@ def _folded(text: str, dialect: str) -> str:
 
 def quoted(text: str, dialect: str) -> str:
     return exp.Identifier(this=text, quoted=True).sql(dialect)
-
-
-def _identifier(name: Name, dialect: str) -> str:
-    if name.exact or not _WORD.fullmatch(name.text):
-        return quoted(name.text, dialect)
-    is_keyword = name.text.upper() in sql_dialect(dialect).tokenizer_class.KEYWORDS
-    return quoted(_folded(name.text, dialect), dialect) if is_keyword else name.text
 
 
 def name_of(text: str, is_quoted: bool, dialect: str) -> Name:

@@ -9,7 +9,7 @@ import duckdb
 
 from ..faults import UnreachableError
 from ..paths import as_text
-from .session import Access, StatementError
+from .session import Access, StatementError, brief
 
 
 class DuckDbSession:
@@ -74,4 +74,4 @@ def _one_line(error: Exception) -> str:
         return f"Binder Error: there is no column {missing}"
     text = re.split(r"\n\s*(?:LINE \d+:|Possible (?:fixes|[Ss]olution)|The search space)", str(error))[0]
     hint = ". Look for mixed line endings or an open quote." if "Error when sniffing" in text else ""
-    return " ".join(text.split())[:600] + hint
+    return brief(text) + hint

@@ -1,22 +1,19 @@
 """MySQL and MariaDB, through PyMySQL."""
 
 import os
-import re
 from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from ..faults import UnreachableError, UsageError
-from .session import Access, StatementError
+from .session import CONNECT_TIMEOUT_SECONDS, MALFORMED_URL, Access, StatementError, brief
 
 try:
     import pymysql
 except ImportError:
     raise UsageError("MySQL needs PyMySQL: install sqlassay with its 'mysql' extra.") from None
 
-_CONNECT_TIMEOUT_SECONDS = 10
 _PARAMETERS = ("unix_socket", "read_default_file", "ssl_ca", "ssl_cert", "ssl_key")
-_MALFORMED = "cannot reach the database: the URL is malformed; percent-encode its password"
 
 
 class MySqlSession:
@@ -27,11 +24,11 @@ class MySqlSession:
         self._password = settings["password"].decode(errors="replace")
         try:
             self._connection = pymysql.connect(
-                autocommit=True, charset="utf8mb4", connect_timeout=_CONNECT_TIMEOUT_SECONDS, **settings
+                autocommit=True, charset="utf8mb4", connect_timeout=CONNECT_TIMEOUT_SECONDS, **settings
             )
         # RuntimeError: the account's way to log in needs a package that is missing.
         except (pymysql.Error, OSError, RuntimeError, ValueError) as error:
-            raise UnreachableError(f"cannot reach the database: {self._without_password(error)}") from None
+            raise UnreachableError(f"cannot reach the database: {_one_line(error, self._password)}") from None
 
     def execute(self, sql: str, fetch: bool) -> list[tuple[Any, ...]]:
         try:
@@ -40,16 +37,12 @@ class MySqlSession:
                 return list(cursor.fetchall()) if fetch else []
         except pymysql.Error as error:
             if not self._connection.open:
-                raise UnreachableError(f"lost the database: {self._without_password(error)}") from None
+                raise UnreachableError(f"lost the database: {_one_line(error, self._password)}") from None
             raise StatementError(f"error {error.args[0]}", _one_line(error)) from None
 
     def close(self) -> None:
         with suppress(pymysql.Error):  # it may be lost already
             self._connection.close()
-
-    def _without_password(self, error: Exception) -> str:
-        text = _one_line(error)
-        return re.sub(rf"(?<!\w){re.escape(self._password)}(?!\w)", "***", text) if self._password else text
 
 
 connect = MySqlSession
@@ -60,10 +53,10 @@ def _settings(database: str) -> dict[str, Any]:
         url = urlsplit(database)
         port = url.port
     except ValueError:
-        raise UnreachableError(_MALFORMED) from None  # its own message quotes the URL
+        raise UnreachableError(MALFORMED_URL) from None  # its own message quotes the URL
     # A raw `/`, `?` or `#` in a password spills its rest into these, which errors quote.
     if "@" in url.path + url.fragment or ("@" in url.query and not url.path):
-        raise UnreachableError(_MALFORMED)
+        raise UnreachableError(MALFORMED_URL)
     settings: dict[str, Any] = dict(parse_qsl(url.query))
     if settings.keys() - _PARAMETERS:
         raise UsageError(f"a MySQL URL takes only these parameters: {', '.join(_PARAMETERS)}.")
@@ -84,5 +77,5 @@ def _settings(database: str) -> dict[str, Any]:
     )
 
 
-def _one_line(error: Exception) -> str:
-    return " ".join(str(error.args[-1] if error.args else error).split())[:600]
+def _one_line(error: Exception, password: str = "") -> str:
+    return brief(str(error.args[-1] if error.args else error), [password])

@@ -5,14 +5,12 @@ from typing import Any
 from urllib.parse import unquote
 
 from ..faults import UnreachableError, UsageError
-from .session import Access, StatementError
+from .session import CONNECT_TIMEOUT_SECONDS, MALFORMED_URL, Access, StatementError, brief
 
 try:
     import psycopg
 except ImportError:
     raise UsageError("PostgreSQL needs psycopg: install sqlassay with its 'postgres' extra.") from None
-
-_CONNECT_TIMEOUT_SECONDS = 10
 
 
 class PostgresSession:
@@ -20,15 +18,14 @@ class PostgresSession:
 
     def __init__(self, database: str, access: Access) -> None:
         self._url = "postgresql://" + database.partition("://")[2]
-        malformed = UnreachableError("cannot reach the database: the URL is malformed; percent-encode its password")
         try:
             options = psycopg.conninfo.conninfo_to_dict(self._url)
         except (psycopg.Error, UnicodeError):
-            raise malformed from None  # libpq's own message quotes the URL
+            raise UnreachableError(MALFORMED_URL) from None  # libpq's own message quotes the URL
         # A raw `@` or `/` in a password spills its rest into these, which errors quote.
         if any("@" in str(options.get(key, "")).lstrip("@") for key in ("host", "port")) or self._spills_into_path():
-            raise malformed
-        defaults = {"connect_timeout": _CONNECT_TIMEOUT_SECONDS, "application_name": "sqlassay"}
+            raise UnreachableError(MALFORMED_URL)
+        defaults = {"connect_timeout": CONNECT_TIMEOUT_SECONDS, "application_name": "sqlassay"}
         settings: dict[str, Any] = {**defaults, **options, "client_encoding": "UTF8"}
         try:
             self._connection = psycopg.connect(autocommit=True, prepare_threshold=None, **settings)
@@ -51,11 +48,8 @@ class PostgresSession:
         self._connection.close()
 
     def _without_password(self, error: Exception) -> str:
-        text = str(error).strip().partition("\n")[0]
-        for password in re.findall(r"(?<=://)[^:/@]*:([^@]+)@|[?&]password=([^&]+)", self._url):
-            for secret in {"".join(password), unquote("".join(password))}:
-                text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", text)
-        return " ".join(text.split())
+        written = ["".join(found) for found in re.findall(r"(?<=://)[^:/@]*:([^@]+)@|[?&]password=([^&]+)", self._url)]
+        return brief(str(error).strip().partition("\n")[0], [*written, *map(unquote, written)])
 
 
 connect = PostgresSession

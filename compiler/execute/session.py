@@ -1,10 +1,15 @@
 """What the runner needs of a driver. Each `<dialect>_session.py` gives it from `connect(database, access)`."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
 from ..faults import UnreachableError
+
+CONNECT_TIMEOUT_SECONDS = 10
+MALFORMED_URL = "cannot reach the database: the URL is malformed; percent-encode its password"
 
 
 class StatementError(Exception):
@@ -41,3 +46,10 @@ class Session(Protocol):
         """Raises StatementError, or UnreachableError once the database is gone."""
 
     def close(self) -> None: ...
+
+
+def brief(message: str, secrets: Iterable[str] = ()) -> str:
+    """An engine's message on one line, of a length that a report can hold, and without the secrets."""
+    for secret in filter(None, secrets):
+        message = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", message)
+    return " ".join(message.split())[:600]

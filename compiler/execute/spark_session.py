@@ -9,10 +9,11 @@ from importlib import import_module
 from typing import Any
 
 from ..faults import UnreachableError, UsageError
-from .session import Access, StatementError
+from .session import Access, StatementError, brief
 
 # Spark's own default is to keep trying for over ten minutes.
 _CONNECT_RETRIES = {"max_retries": 4, "initial_backoff": 100, "backoff_multiplier": 3, "jitter": 0}
+_MALFORMED = "cannot reach the database: the URL is malformed; write sc://host:port/;token=..."
 _NEEDS_EXTRA = "Spark Connect needs pyspark: install sqlassay with its 'spark' extra."
 
 
@@ -67,7 +68,7 @@ class SparkSession:
         text = re.split(r"\n\s*(?:==|JVM stacktrace|at |debug_error_string)|; line \d+ pos|;\n", text)[0]
         for secret in re.findall(r"[;=:]([^;=:/@]{4,})", self._url.partition(";")[1] + self._url.partition(";")[2]):
             text = text.replace(secret, "***")
-        return " ".join(text.split())[:600]
+        return brief(text)
 
 
 connect = SparkSession
@@ -75,7 +76,7 @@ connect = SparkSession
 
 def _connect(url: str) -> Any:
     if "@" in url.partition(";")[0]:
-        raise UnreachableError("cannot reach the database: the URL is malformed; write sc://host:port/;token=...")
+        raise UnreachableError(_MALFORMED)
     try:
         session = import_module("pyspark.sql.connect.session")
     except ImportError:
@@ -84,9 +85,7 @@ def _connect(url: str) -> Any:
         # Not through the builder, which would make it the calling program's default session.
         return session.SparkSession(connection="sc://" + url.partition("://")[2])
     except Exception:  # its message quotes the URL
-        raise UnreachableError(
-            "cannot reach the database: the URL is malformed; write sc://host:port/;token=..."
-        ) from None
+        raise UnreachableError(_MALFORMED) from None
 
 
 @contextmanager

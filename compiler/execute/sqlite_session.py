@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from ..faults import UnreachableError
-from .session import Access, StatementError
+from .session import Access, StatementError, brief
 
 _OLDEST = (3, 39)  # for RIGHT JOIN
 _BUSY_SECONDS = 60
 _STEPS_BETWEEN_SIGNALS = 1_000_000
 # A script raises by way of a bad JSON path.
-_RAISED = re.compile(r"^(?:JSON path error near|bad JSON path:) 'sqlassay: (.*)'$")
+_RAISED = re.compile(r"(?s)^(?:JSON path error near|bad JSON path:) 'sqlassay: (.*)'$")
 
 
 class SqliteSession:
@@ -36,7 +36,7 @@ class SqliteSession:
             name = getattr(error, "sqlite_errorname", type(error).__name__)
             if name == "SQLITE_INTERRUPT":
                 raise KeyboardInterrupt from None
-            raise StatementError(name, _RAISED.sub(r"\1", " ".join(str(error).split()))[:600]) from None
+            raise StatementError(name, brief(_RAISED.sub(r"\1", str(error)))) from None
         except UnicodeDecodeError:  # the engine's message quotes a value that is not UTF-8
             raise StatementError("SQLITE_ERROR", "SQLITE_ERROR") from None
         return rows if fetch else []

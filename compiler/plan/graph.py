@@ -5,10 +5,9 @@ from dataclasses import replace
 
 from ..faults import Code, Fault, Faults
 from ..model import Check, Dataset, File, Project, Write
-from ..names import Table
+from ..names import Namer, Table
 from ..sql.exposure import may_disguise
 from .lineage import Lineage, TableKey, report_cycle
-from .naming import Namer
 from .nodes import BuildNode, CheckNode, Node, WriteNode, check_queries
 from .order import strong_components
 

@@ -168,3 +168,14 @@ class Plan:
     @cached_property
     def reads(self) -> list[Table | File]:
         return list(dict.fromkeys(rows for node in self.nodes for rows in node.reads))
+
+
+@dataclass(frozen=True)
+class NodeInfo:
+    """A node, as `ls` gives it."""
+
+    name: str
+    kind: str
+    depends_on: tuple[str, ...]
+    file: str
+    owner: str  # the pipeline, table or job that it belongs to

@@ -5,13 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from sqlglot import exp
-
-from ..drafts import Claims, Draft, DraftCheck, Value, check_name
-from ..names import Name
-from ..render.terminal import counted
-from ..sql.query import sql_dialect
-from .facts import Column, Profile
+from ..drafts import Draft, DraftCheck, Value, check_name
+from ..names import Name, Namer
+from ..sql.query import as_identifier
+from ..wording import counted
+from .facts import Profile
 from .measuring import DAYS_AHEAD, MAX_VALUE_LENGTH, MIN_ROWS_FOR_RULES
 from .privacy import look_private
 
@@ -127,16 +125,13 @@ def _ranges(profile: Profile) -> Iterator[DraftCheck]:
 
 
 def _sequences(profile: Profile, dialect: str) -> Iterator[DraftCheck]:
-    def identifier(column: Column) -> str:
-        is_keyword = column.name.text.upper() in sql_dialect(dialect).tokenizer_class.KEYWORDS
-        return exp.to_identifier(column.name.text, quoted=column.name.exact or is_keyword or None).sql(dialect)
-
-    names = Claims()
+    names = Namer()
     for earlier, later in profile.ordered:
         name = names.claim(check_name(f"{later.name.text}_not_before_{earlier.name.text}"))
-        options: dict[str, Value] = {"name": name, "sql": f"{identifier(later)} >= {identifier(earlier)}"}
-        if optional := [column for column in (earlier, later) if profile.nulls[column.name]]:
-            options["where"] = " AND ".join(f"{identifier(column)} IS NOT NULL" for column in optional)
+        sql = {column: as_identifier(column.name, dialect) for column in (earlier, later)}
+        options: dict[str, Value] = {"name": name, "sql": f"{sql[later]} >= {sql[earlier]}"}
+        if optional := [column for column in sql if profile.nulls[column.name]]:
+            options["where"] = " AND ".join(f"{sql[column]} IS NOT NULL" for column in optional)
         yield DraftCheck("expression", options, "Times that are in order in every row.")
 
 

@@ -7,11 +7,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
-from pathlib import PurePosixPath
 from typing import Any
 
 from ..model import File
 from ..names import Name
+from ..read.local_files import file_stem
 from . import naming
 from .catalog import Catalog
 from .facts import Column, Profile, Shape
@@ -126,7 +126,7 @@ def _measure_frequencies(catalog: Catalog, profile: Profile, listed: list[Column
 def _measure_keys(catalog: Catalog, profile: Profile, first: dict[Name, list[str]]) -> None:
     shape = profile.shape
     rows = shape.rows
-    table = PurePosixPath(rows.path).name.partition(".")[0] if isinstance(rows, File) else rows.parts[-1].text
+    table = file_stem(rows) if isinstance(rows, File) else rows.parts[-1].text
 
     def rows_needed(column: Column) -> float:
         if naming.is_own_id(column, table):

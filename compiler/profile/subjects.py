@@ -11,7 +11,7 @@ from ..execute.session import StatementError
 from ..faults import UsageError, did_you_mean
 from ..model import File
 from ..names import Table
-from ..read.tables import data_file
+from ..read.local_files import data_file, file_stem
 from .catalog import Catalog
 
 _FORMATS = "CSV, TSV, Parquet or JSON"
@@ -50,8 +50,8 @@ def _file(file: File, project: Path) -> Subject:
         raise UsageError(f"{file.path} does not exist. Name a table, or a {_FORMATS} file.")
     # `..` leads out of the folder that the project really is.
     relative = Path(os.path.relpath(path.parent.resolve() / path.name, project.resolve())).as_posix()
-    label = Path(path.name.removesuffix(".gz")).stem
-    return Subject(replace(file, path=path.as_posix()), label, {"file": relative})
+    file = replace(file, path=path.as_posix())
+    return Subject(file, file_stem(file), {"file": relative})
 
 
 def _tables(word: str, catalog: Catalog) -> Iterator[tuple[Table, bool]]:

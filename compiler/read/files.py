@@ -12,8 +12,8 @@ from .yaml_tree import Node, parse_yaml
 
 MAX_BYTES = 8 * 2**20
 YAML_SUFFIXES = (".yml", ".yaml")
+PROJECT_SUFFIXES = (*YAML_SUFFIXES, ".sql", ".toml")
 
-_SUFFIXES = (*YAML_SUFFIXES, ".sql", ".toml")
 _FOREIGN_FOLDERS = {"node_modules", "__pycache__", "site-packages"}
 
 
@@ -50,7 +50,7 @@ class ProjectFiles:
                 continue
             folders[:] = [name for name in folders if not name.startswith(".") and name not in _FOREIGN_FOLDERS]
             prefix = "".join(f"{part}/" for part in here.relative_to(self.root).parts)
-            yield from (prefix + name for name in names if name.lower().endswith(_SUFFIXES) and name[0] != ".")
+            yield from (prefix + name for name in names if name.lower().endswith(PROJECT_SUFFIXES) and name[0] != ".")
 
     def find(self, wanted: str) -> str | None:
         """The path of a file as it is spelt on disk; an exact match wins."""

@@ -1,13 +1,17 @@
 """Options of local data files, shared by table files and pz's `localfiles` connector."""
 
+from pathlib import PurePosixPath
+
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from ..faults import Code, refusal
+from ..model import File
 from ..sql.query import SQLGLOT_SLIPS
 from .yaml_tree import Node
 
-FORMATS = ("csv", "tsv", "parquet", "json")
+FORMAT_OF = {".csv": "csv", ".tsv": "tsv", ".parquet": "parquet", ".json": "json", ".jsonl": "json", ".ndjson": "json"}
+FORMATS = tuple(dict.fromkeys(FORMAT_OF.values()))
 # Column types are DuckDB's in every input form, whatever dialect the SQL is in.
 _TYPE_DIALECT = "duckdb"
 
@@ -34,3 +38,17 @@ def read_path(node: Node) -> str:
         message = "this is a URL, and only local files are supported"
         raise refusal(Code.UNSUPPORTED, node.place, message, "Use a local copy, or a table or view over it.")
     return node.text.replace("\\", "/")
+
+
+def data_file(path: str) -> File | None:
+    """The file as `file:` reads it, if its name tells its format."""
+    file_format = FORMAT_OF.get(_unzipped(path).suffix.lower())
+    return File(path, file_format, "\t" if file_format == "tsv" else None, as_written=True) if file_format else None
+
+
+def file_stem(file: File) -> str:
+    return _unzipped(file.path).stem
+
+
+def _unzipped(path: str) -> PurePosixPath:
+    return PurePosixPath(path.removesuffix(".gz"))

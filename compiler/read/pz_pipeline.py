@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from ..faults import Code, Faults, Place, SourceFile, did_you_mean, refusal
 from ..model import Write
+from ..names import Name
 from ..sql.query import Query, as_identifier, parse_query, tokenize
 from ..sql.text import Edit, SqlText
 from ..sql.watermark import MARKER, without_watermarks
@@ -94,7 +95,7 @@ def _render(call: Call, pipeline: str, scope: TemplateScope) -> str:
             if wanted.text.lower() not in scope.pipelines:
                 suggestion = did_you_mean(wanted.text, scope.pipelines.values(), f"Add pipelines/{wanted.text}.sql.")
                 raise refusal(Code.REFERENCE, wanted.place, f"unknown pipeline '{wanted.text}'", suggestion)
-            return f"staging.{as_identifier(wanted.text, scope.dialect)}"
+            return f"staging.{as_identifier(Name(wanted.text), scope.dialect)}"
         case _:
             return _variable(call.arguments[0], scope)
 

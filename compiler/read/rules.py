@@ -81,7 +81,7 @@ def read_condition(node: Node, owner: Owner) -> Query:
     name = owner.name.lower()
     own = [column for column in condition.tree.find_all(exp.Column) if _means_checked_row(column, name)]
     edits = [Edit(column.parts[0].meta["start"], column.parts[-2].meta["end"] + 1, ROW_ALIAS) for column in own]
-    return parse_condition(condition.origin.edited(edits), owner.dialect) if edits else condition
+    return condition.edited(edits)
 
 
 def _means_checked_row(column: exp.Column, name: str) -> bool:

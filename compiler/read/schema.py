@@ -1,6 +1,5 @@
 """Validate YAML against the JSON Schemas, and explain each breach in the user's terms."""
 
-import json
 from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import jsonschema_rs
 
 from ..faults import Code, Faults, did_you_mean
-from ..resources import SCHEMAS
+from ..resources import SCHEMAS, load_schema
 from .yaml_tree import Node
 
 if TYPE_CHECKING:
@@ -29,9 +28,8 @@ _TYPES = {
 _ABOUT_KEYS = {"additionalProperties", "required", "anyOf", "not", "maxProperties"}
 
 
-@cache
 def _schemas() -> list[tuple[str, Any]]:
-    return [(_BASE + path.name, json.loads(path.read_bytes())) for path in SCHEMAS.glob("*.json")]
+    return [(_BASE + path.name, load_schema(path.name)) for path in SCHEMAS.glob("*.json")]
 
 
 @cache

@@ -1,18 +1,15 @@
 """Table files: checks on a table or a data file that already exists."""
 
 from dataclasses import replace
-from pathlib import PurePosixPath
 
 from ..faults import Code, Faults, refusal
 from ..model import Dataset, File
 from ..names import Name, Table, staging_table
 from .checks import Declared, read_checks
-from .local_files import read_path, read_type
+from .local_files import FORMAT_OF, data_file, file_stem, read_path, read_type
 from .schema import validate
 from .settings import Settings
 from .yaml_tree import Node
-
-_FORMAT_OF = {".csv": "csv", ".tsv": "tsv", ".parquet": "parquet", ".json": "json", ".jsonl": "json", ".ndjson": "json"}
 
 
 def read_tables(documents: list[Node], settings: Settings, faults: Faults) -> list[Dataset]:
@@ -25,7 +22,7 @@ def read_tables(documents: list[Node], settings: Settings, faults: Faults) -> li
             with faults.collecting():
                 rows = _read_rows(entry)
             seen = declared.setdefault(rows, {}) if rows else None
-            name = rows.plain if isinstance(rows, Table) else _stem(rows) if rows else ""
+            name = rows.plain if isinstance(rows, Table) else file_stem(rows) if rows else ""
             own_name = rows.parts[-1].text if isinstance(rows, Table) else name
             checks = read_checks(entry.section("checks"), own_name, settings.dialect, faults, seen)
             if not rows:
@@ -44,10 +41,6 @@ def read_tables(documents: list[Node], settings: Settings, faults: Faults) -> li
     return datasets
 
 
-def _stem(file: File) -> str:
-    return PurePosixPath(file.path.removesuffix(".gz")).stem
-
-
 def _read_rows(entry: Node) -> Table | File | None:
     if table := entry.get("table"):
         return Table.parse(table.text)
@@ -57,13 +50,7 @@ def _read_rows(entry: Node) -> Table | File | None:
     path = read_path(file)
     found = data_file(path)
     if not found:
-        suggestion = f"Use a file that ends in one of: {', '.join(_FORMAT_OF)}."
+        suggestion = f"Use a file that ends in one of: {', '.join(FORMAT_OF)}."
         raise refusal(Code.UNSUPPORTED, file.place, f"cannot tell the format of '{path}'", suggestion)
     types = tuple((Name.parse(key.text), read_type(value)) for key, value in entry.section("types").entries())
     return replace(found, types=types)
-
-
-def data_file(path: str) -> File | None:
-    """The file as `file:` reads it, if its name tells its format."""
-    file_format = _FORMAT_OF.get(PurePosixPath(path.removesuffix(".gz")).suffix.lower())
-    return File(path, file_format, "\t" if file_format == "tsv" else None, as_written=True) if file_format else None

@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import quote
 
 from ..faults import Code, Fault
-from .terminal import printable
+from ..wording import printable
 
 _SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 

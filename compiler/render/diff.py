@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from ..compare.changes import RANKS, Change, Diff, Rank, fence, listed, quoted
-from .terminal import Terminal, counted, printable, shorten
+from ..wording import counted, printable, shorten
+from .terminal import Terminal
 
 # GitHub takes 65,536 characters in a comment. The rest is room for what a workflow adds.
 MAX_MARKDOWN_BYTES = 60_000

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..faults import Fault
-from .terminal import Terminal, counted, printable
+from ..wording import counted, printable
+from .terminal import Terminal
 
 _EXCERPT_WIDTH = 160
 

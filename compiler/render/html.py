@@ -12,9 +12,10 @@ from string import Template
 from typing import Any
 
 from ..report import Report
+from ..wording import printable
 from .layout import lay_out
 from .report import DISCARDED, PAST_TENSE, WORST_FIRST, render_report, sample_cells
-from .terminal import Terminal, printable
+from .terminal import Terminal
 
 _PAGE = Path(__file__).with_name("page")
 _SCRIPTS = ("common.js", "graph.js", "list.js", "main.js")

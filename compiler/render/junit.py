@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ..report import NodeResult, Report
+from ..wording import one_line, printable
 from .report import sample_table
-from .terminal import one_line, printable
 
 _TAGS = {"fail": "failure", "error": "error", "skipped": "skipped"}
 # Nodes share statements, so none has a time of its own; some readers show NaN without one.

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from ..api.listing import NodeInfo
-from .terminal import printable
+from ..plan.nodes import NodeInfo
+from ..wording import printable
 
 _SHAPES = {"build": '["{}"]', "check": '{{{{"{}"}}}}', "write": '[("{}")]'}
 # Mermaid reads a label as Markdown, HTML and more, so all but the plainest characters go as entities.

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..report import Progress
-from .terminal import printable
+from ..wording import printable
 
 _PATIENCE_SECONDS = 1.0
 _REFRESH_SECONDS = 0.1

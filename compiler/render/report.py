@@ -6,7 +6,8 @@ from collections import Counter
 from typing import Any
 
 from ..report import NodeResult, Report
-from .terminal import Terminal, one_line, printable, shorten
+from ..wording import one_line, printable, shorten
+from .terminal import Terminal
 
 WORST_FIRST = ("fail", "error", "warn", "skipped", "pass")
 PAST_TENSE = {"fail": "failed", "error": "erred", "warn": "warned", "skipped": "skipped", "pass": "passed"}

@@ -4,10 +4,11 @@ The answer may hold a name too many and never one too few, so a name that is not
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from sqlglot import exp
 
+from .ctes import cte_meant_by
 from .query import Query
 
 Names = tuple[str, ...]
@@ -95,7 +96,7 @@ class _Inference:
         return names
 
     def _of_cte(self, table: exp.Expr) -> Names | None:
-        cte = next((cte for cte in _visible_ctes(table) if cte.alias.lower() == table.name.lower()), None)
+        cte = cte_meant_by(table)
         # Where quotes make letter case count, another spelling may be another table.
         if not cte or not _surely_same(cte.args["alias"].this, table.this):
             return None
@@ -131,14 +132,3 @@ def _with_renamed_repeats(names: list[str]) -> Names:
     if any(name in counts for name in renamed):
         raise _Hidden
     return (*names, *renamed)
-
-
-def _visible_ctes(table: exp.Expr) -> Iterator[exp.Expr]:
-    """Innermost first."""
-    child = table
-    while parent := child.parent:
-        if isinstance(parent, exp.With):
-            yield from parent.expressions if parent.recursive else parent.expressions[: child.index]
-        elif (clause := parent.args.get("with_")) and clause is not child:
-            yield from clause.expressions
-        child = parent

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from sqlglot import exp
 from sqlglot.tokenizer_core import TokenType
 
+from .ctes import cte_readers, renamed_cte, renamed_reader
 from .query import Query, sql_dialect
 from .text import Edit, apply_edits
 
@@ -24,40 +25,12 @@ class Lifted(NamedTuple):
     hints: str  # an OPTION clause for the end of the statement, or nothing
 
 
-def cte_readers(tree: exp.Expr, always_recursive: bool) -> Iterator[tuple[exp.CTE, list[exp.Table]]]:
-    """Each CTE, with the names that mean it."""
-    readers: dict[int, list[exp.Table]] = {}
-    for table in tree.find_all(exp.Table):
-        if isinstance(table.this, exp.Identifier) and not table.db and (cte := _meant_by(table, always_recursive)):
-            readers.setdefault(id(cte), []).append(table)
-    return ((cte, readers.get(id(cte), [])) for cte in list(tree.find_all(exp.CTE)))
-
-
-def _meant_by(table: exp.Table, always_recursive: bool) -> exp.Expr | None:
-    child: exp.Expr = table
-    while parent := child.parent:
-        clause = parent.args.get("with_")
-        visible: list[exp.Expr] = clause.expressions if clause and clause is not child else []
-        if isinstance(parent, exp.With):
-            visible = parent.expressions[: (child.index or 0) + (always_recursive or parent.recursive)]
-        if found := next((cte for cte in visible if cte.alias.lower() == table.name.lower()), None):
-            return found
-        child = parent
-    return None
-
-
 def renamed_ctes(query: Query, rename: Callable[[str, int], str]) -> Iterator[Edit]:
-    """`rename` is given a CTE's name and its number in the query. Its readers keep the old name as their alias."""
+    """`rename` is given a CTE's name and its number in the query."""
     for number, (cte, readers) in enumerate(cte_readers(query.tree, always_recursive=True)):
         name = rename(cte.alias, number)
-        yield Edit(*_span(cte.args["alias"].this), name)
-        for table in readers:
-            start, end = _span(table.this)
-            yield Edit(start, end, name if table.alias else f"{name} AS {query.text[start:end]}")
-
-
-def _span(identifier: exp.Expr) -> tuple[int, int]:
-    return identifier.meta["start"], identifier.meta["end"] + 1
+        yield renamed_cte(cte, name)
+        yield from (renamed_reader(table, name, query.text) for table in readers)
 
 
 def hides_bad_names(query: Query) -> bool:

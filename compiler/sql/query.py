@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
@@ -13,7 +13,8 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from ..faults import Code, Place, ProjectError, refusal
 from ..names import Name, Table
-from .text import SqlText
+from .ctes import cte_meant_by
+from .text import Edit, SqlText
 
 # sqlglot logs what it cannot parse; we turn each case into a fault.
 logging.getLogger("sqlglot").addHandler(logging.NullHandler())
@@ -70,6 +71,17 @@ class Query:
         starts = [part.meta["start"] for part in node.walk() if "start" in part.meta]
         return self.origin.place(min(starts)) if starts else self.place
 
+    @property
+    def sql(self) -> SqlText:
+        return SqlText(self.text, self.origin.place)
+
+    def edited(self, edits: Iterable[Edit]) -> "Query":
+        return self.like(self.sql.edited(edits), self.dialect) if (edits := list(edits)) else self
+
+    def like(self, sql: SqlText, dialect: str) -> "Query":
+        """Other SQL, as a condition if this is one."""
+        return (parse_condition if self.is_condition else parse_query)(sql, dialect)
+
     @cached_property
     def columns(self) -> tuple[Name, ...] | None:
         """The result's columns, or None where only the database can tell."""
@@ -123,10 +135,12 @@ def sql_dialect(name: str) -> Dialect:
     return Dialect.get_or_raise(name)
 
 
-def as_identifier(word: str, dialect: str) -> str:
-    """The word, quoted if it is a keyword."""
-    is_keyword = word.upper() in sql_dialect(dialect).tokenizer_class.KEYWORDS
-    return exp.to_identifier(word.lower(), quoted=True).sql(dialect) if is_keyword else word
+def as_identifier(name: Name, dialect: str) -> str:
+    """The name in SQL that is meant to be read: in quotes only where it needs them."""
+    identifier = exp.Identifier(this=name.text, quoted=name.exact or not re.fullmatch(r"[^\W\d][\w$]*", name.text))
+    if not identifier.quoted and name.text.upper() in sql_dialect(dialect).tokenizer_class.KEYWORDS:
+        sql_dialect(dialect).normalize_identifier(identifier).set("quoted", True)
+    return identifier.sql(dialect) if identifier.quoted else name.text
 
 
 def tokenize(sql: SqlText, dialect: str) -> list[Token]:
@@ -237,7 +251,7 @@ def _references(nodes: list[exp.Expr]) -> Iterator[Reference]:
             continue
         if not all(isinstance(part, exp.Identifier) and "start" in part.meta for part in parts):
             continue
-        if len(parts) == 1 and _names_a_cte(node):
+        if len(parts) == 1 and cte_meant_by(node):
             continue
         yield Reference(
             Table(tuple(map(_name, parts))),
@@ -247,16 +261,3 @@ def _references(nodes: list[exp.Expr]) -> Iterator[Reference]:
             has_alias=bool(node.alias),
             needs_alias=not node.alias and parts[-1].name.lower() in used,
         )
-
-
-def _names_a_cte(table: exp.Expr) -> bool:
-    child, name = table, table.name.lower()
-    while parent := child.parent:
-        clause = parent.args.get("with_")
-        visible = clause.expressions if clause and clause is not child else []
-        if isinstance(parent, exp.With):
-            visible = parent.expressions if parent.recursive else parent.expressions[: child.index]
-        if any(cte.alias.lower() == name for cte in visible):
-            return True
-        child = parent
-    return False

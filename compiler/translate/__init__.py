@@ -10,7 +10,7 @@ from sqlglot.errors import ErrorLevel, SqlglotError, UnsupportedError
 from sqlglot.tokenizer_core import TokenType
 
 from ..faults import Code, ProjectError, refusal
-from ..sql.query import SQLGLOT_SLIPS, Query, parse_condition, parse_query, sql_dialect, tokenize
+from ..sql.query import SQLGLOT_SLIPS, Query, sql_dialect, tokenize
 from ..sql.text import SqlText
 from . import transact
 from .idioms import Idiom, recognise
@@ -59,8 +59,7 @@ class _Translation:
             reason = str(error).partition("\n")[0] if isinstance(error, SqlglotError) else "it is not supported"
             raise self._refuse(self._culprit(tree), reason) from None
         try:
-            parse = parse_condition if self._query.is_condition else parse_query
-            translated = parse(SqlText(text, lambda _: self._query.place), self._target)
+            translated = self._query.like(SqlText(text, lambda _: self._query.place), self._target)
         except ProjectError:
             raise self._refuse(tree, "the result is not valid SQL") from None
         for name in self._missing_functions(translated):

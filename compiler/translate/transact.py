@@ -10,7 +10,7 @@ from functools import reduce
 from sqlglot import exp
 from sqlglot.errors import UnsupportedError
 
-from ..sql.nesting import cte_readers
+from ..sql.ctes import cte_readers
 
 _SUPPORTED = frozenset(
     """
@@ -235,7 +235,7 @@ def _has_distinct_on(query: exp.Expr) -> bool:
 
 def _part_ctes(tree: exp.Expr) -> None:
     """All CTEs end up in one list, where each can also read itself. So none may share its name."""
-    found = list(cte_readers(tree, always_recursive=False))
+    found = list(cte_readers(tree))
     uses = Counter(node.name.lower() for node in tree.find_all(exp.Table))
     uses.update(cte.alias.lower() for cte, _ in found)
     for number, (cte, readers) in enumerate(found):

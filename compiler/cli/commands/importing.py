@@ -1,6 +1,6 @@
 from argparse import Namespace
 
-from ...render.terminal import counted, printable
+from ...wording import counted, printable
 from ..console import Exit, print_json
 from ..drafting import add_output, print_drafts
 from ..flags import Commands, add_command, add_format

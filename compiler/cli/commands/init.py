@@ -31,7 +31,7 @@ def _schema(arguments: Namespace) -> Exit:
 
 def _print_missing_settings(path: str) -> None:
     from ...api.starting import missing_settings
-    from ...editor_settings import SETTINGS_FILE
+    from ...editor.settings import SETTINGS_FILE
 
     if setting := missing_settings(path):
         print(f"{Path(path, SETTINGS_FILE)} was left as it is. For help in VS Code, add this to it:\n{setting}")

@@ -1,7 +1,7 @@
 from argparse import Namespace
 from dataclasses import asdict
 
-from ...render.terminal import printable
+from ...wording import printable
 from ..console import Exit, print_json
 from ..flags import PROJECT, Commands, add_command, add_format, project_options
 

@@ -1,7 +1,7 @@
 import sys
 from argparse import Namespace
 
-from ...render.terminal import counted, printable
+from ...wording import counted, printable
 from ..console import Exit
 from ..drafting import add_output, print_drafts
 from ..flags import Commands, add_command

@@ -4,7 +4,6 @@ import re
 
 from ...faults import Code, refusal
 from ...sql.query import Query, tokenize
-from ...sql.text import SqlText
 
 _COMMENT_LINE = re.compile(r"(?<=[\r\n])[\x00-\t\x0b\x0c\x0e- ]*--[^\r\n]*")
 
@@ -13,7 +12,7 @@ def refuse_false_comment_lines(query: Query) -> None:
     lines = list(_COMMENT_LINE.finditer(query.text))
     if not lines:
         return
-    tokens = tokenize(SqlText(query.text, query.origin.place), query.dialect)
+    tokens = tokenize(query.sql, query.dialect)
     quoted = {
         line.start() for token in tokens for line in _COMMENT_LINE.finditer(query.text, token.start, token.end + 1)
     }

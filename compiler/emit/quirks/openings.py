@@ -14,7 +14,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 
 from ...faults import ProjectError, SourceFile
 from ...names import Table
-from ...sql.nesting import cte_readers
+from ...sql.ctes import cte_readers, renamed_cte, renamed_reader
 from ...sql.query import Query, parse_query, tokenize
 from ...sql.text import Edit, SqlText, apply_edits
 
@@ -79,7 +79,7 @@ def _with_a_cte_cloned(query: Query, is_wanted: Callable[[Table], bool], new_nam
     positions = [reference.start for reference in query.references if is_wanted(reference.table)]
     tokens = tokenize(query.origin, query.dialect)
     # In order of their ends, so that what a CTE reads has been looked at before it.
-    ctes = [(*_span(cte, tokens), cte, readers) for cte, readers in cte_readers(query.tree, always_recursive=False)]
+    ctes = [(*_span(cte, tokens), cte, readers) for cte, readers in cte_readers(query.tree)]
     for start, end, cte, readers in sorted(ctes, key=lambda entry: entry[1]):
         if not any(start <= position < end for position in positions):
             continue
@@ -87,20 +87,15 @@ def _with_a_cte_cloned(query: Query, is_wanted: Callable[[Table], bool], new_nam
         outer = [table for table in readers if not start <= _start(table) < end]
         positions += map(_start, outer)
         if len(outer) > 1:
-            name = cte.args["alias"].this
-            renames = [Edit(start, name.meta["end"] + 1, new_name), *(_renamed(t, new_name, query) for t in own)]
+            renames = [renamed_cte(cte, new_name), *(renamed_reader(table, new_name, query.text) for table in own)]
             clone = apply_edits(query.text[start:end], (Edit(a - start, b - start, new) for a, b, new in renames))
-            return apply_edits(query.text, [Edit(end, end, f", {clone}"), _renamed(outer[-1], new_name, query)])
+            second = renamed_reader(outer[-1], new_name, query.text)
+            return apply_edits(query.text, [Edit(end, end, f", {clone}"), second])
     return None
 
 
 def _start(table: exp.Table) -> int:
     return int(table.this.meta["start"])
-
-
-def _renamed(table: exp.Table, name: str, query: Query) -> Edit:
-    start, end = _start(table), table.this.meta["end"] + 1
-    return Edit(start, end, name if table.alias else f"{name} AS {query.text[start:end]}")
 
 
 def _span(cte: exp.CTE, tokens: list[Token]) -> tuple[int, int]:

@@ -6,18 +6,14 @@ from sqlglot import exp
 
 from ...faults import Code, refusal
 from ...names import Name
-from ...sql.query import Query, Reference, parse_condition, parse_query, tokenize
+from ...sql.query import Query, Reference, tokenize
 from ...sql.text import Edit, SqlText
 from ..dialect import Dialect
 
 
 def respelled(query: Query, dialect: Dialect) -> Query:
-    if not (dialect.forgives_unknown_names or dialect.ending_lines):
-        return query
-    sql = SqlText(query.text, query.origin.place)
-    if not (edits := list(_edits(sql, query.dialect, dialect))):
-        return query
-    return (parse_condition if query.is_condition else parse_query)(sql.edited(edits), query.dialect)
+    is_misread = dialect.forgives_unknown_names or dialect.ending_lines
+    return query.edited(_edits(query.sql, query.dialect, dialect)) if is_misread else query
 
 
 def _edits(sql: SqlText, language: str, dialect: Dialect) -> Iterator[Edit]:

@@ -5,8 +5,8 @@ import re
 from sqlglot.tokenizer_core import TokenType
 
 from ...faults import Code, refusal
-from ...sql.query import Query, parse_condition, parse_query, tokenize
-from ...sql.text import Edit, SqlText
+from ...sql.query import Query, tokenize
+from ...sql.text import Edit
 
 _WIDE = re.compile(r"(\\.)|[\U00010000-\U0010ffff]", re.DOTALL)
 
@@ -15,7 +15,7 @@ def without_wide_characters(query: Query, escape: str) -> Query:
     """In a string each is escaped, and in a comment it becomes `?`."""
     if max(query.text) <= "\uffff":
         return query
-    sql = SqlText(query.text, query.origin.place)
+    sql = query.sql
     edits, position = [], 0
     for token in tokenize(sql, query.dialect):
         edits += [Edit(at, at + 1, "?") for at in range(position, token.start) if query.text[at] > "\uffff"]
@@ -27,4 +27,4 @@ def without_wide_characters(query: Query, escape: str) -> Query:
         if max(text, default="") > "\uffff":
             message = "the client cannot read past a character beyond U+FFFF, and this one cannot be escaped"
             raise refusal(Code.SQL, sql.place(token.start), message, "Use it only in a plain string.")
-    return (parse_condition if query.is_condition else parse_query)(sql.edited(edits), query.dialect)
+    return query.edited(edits)

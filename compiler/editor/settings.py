@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from urllib.parse import quote
 
-from .editor_schemas import KINDS, file_name
+from .schemas import KINDS, file_name
 
 SCHEMA_FOLDER = ".sqlassay"
 SETTINGS_FILE = ".vscode/settings.json"

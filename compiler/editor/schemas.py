@@ -1,13 +1,12 @@
 """The schemas as an editor needs them: one self-contained document for each kind of file."""
 
-import json
 import re
 from itertools import count
 from typing import Any
 
 import yaml
 
-from .resources import SCHEMAS
+from ..resources import load_schema
 
 KINDS = ("table", "sidecar", "sqlassay", "project", "connections", "jobs", "runtime")
 
@@ -23,7 +22,7 @@ def file_name(kind: str) -> str:
 
 def bundled(kind: str) -> dict[str, Any]:
     bundle = _Bundle()
-    root = bundle.copy(bundle.source(file_name(kind)), file_name(kind))
+    root = bundle.copy(load_schema(file_name(kind)), file_name(kind))
     header = {key: root.pop(key) for key in ("$schema", "title")}
     if "required" in root or "object" not in root.get("type", ()):
         bundle.definitions[kind] = root
@@ -47,12 +46,6 @@ def flow_yaml(value: object) -> str:
 class _Bundle:
     def __init__(self) -> None:
         self.definitions: dict[str, Any] = {}
-        self._sources: dict[str, Any] = {}
-
-    def source(self, file: str) -> Any:
-        if file not in self._sources:
-            self._sources[file] = json.loads((SCHEMAS / file).read_bytes())
-        return self._sources[file]
 
     def copy(self, schema: Any, file: str) -> Any:
         if not isinstance(schema, dict):
@@ -71,7 +64,7 @@ class _Bundle:
     def _follow(self, reference: str, siblings: dict[str, Any], file: str) -> Any:
         other, _, pointer = reference.partition("#")
         file, steps = other or file, pointer.split("/")[1:]
-        target = self.source(file)
+        target = load_schema(file)
         for step in steps:
             target = target[step]
         if siblings:  # draft 7 ignores what stands beside a reference
