@@ -19,7 +19,7 @@ class File:
     delimiter: str | None = None
     json_array: bool = False
     types: tuple[tuple[Name, str], ...] = ()
-    as_written: bool = False  # undeclared CSV columns stay text
+    as_written: bool = False  # its path is no pattern without * or ?, and undeclared text stays text
 
     def __str__(self) -> str:
         return self.path

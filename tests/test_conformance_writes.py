@@ -1,6 +1,7 @@
 """Pipelines and jobs leave the same tables on every engine that writes. Each test is one project, run once or twice."""
 
 from datetime import datetime
+from decimal import Decimal
 
 from harness.lab import job
 
@@ -151,3 +152,33 @@ def test_keys_timestamps_and_views(writer):
     assert found["check_gold_shop_twice_duplicate_key"].failures == 1
     assert held(writer, "gold.shop_newer") == [(2, "old"), (3, "new")]
     assert held(writer, "gold.shop_first") == NEW and held(writer, "gold.shop_seen") == [(3, "new")]
+
+
+def test_no_value_is_cut_short_on_its_way_into_the_target(writer):
+    noon, midnight = datetime(2026, 1, 1, 12), datetime(2026, 1, 1)
+    given = {
+        "id": "int",
+        "part": "double",
+        "whole": "double",
+        "price": "decimal",
+        "noon": "timestamp",
+        "day": "timestamp",
+    }
+    writer.database.create("origin", given, [(1, 0.49, 3.0, Decimal("2.50"), noon, midnight)])
+    cases = {
+        "fraction": ("replace", "part", "int", "error"),
+        "cents": ("merge", "price", "bigint", "error"),
+        "time_of_day": ("append", "noon", "date", "error"),
+        "whole": ("append", "whole", "int", "pass"),
+        "day": ("replace", "day", "date", "pass"),
+        "scaled": ("replace", "part / 3", "decimal", "pass"),
+    }
+    for name, (strategy, value, kind, _) in cases.items():
+        writer.given(pipeline(name, strategy, f'SELECT id, {value} AS "it\'s" FROM origin'))
+        writer.database.create(name, {"id": "int", "it's": kind})
+    found = writer.run()
+    for name, (_, _, _, status) in cases.items():
+        # SQLite stores any value as it is.
+        status = "pass" if writer.dialect == "sqlite" else status
+        assert (found[f"db.{name}"].status, held(writer, name, "id")) == (status, [(1,)] * (status == "pass")), name
+        assert status == "pass" or "alter the column it's" in found[f"db.{name}"].message

@@ -3,6 +3,7 @@
 import pytest
 
 import sqlassay
+from harness.lab import sink_project
 
 LAKE = {
     "connections.yml": "{ raw: { connector: localfiles, root: data }, lake: { connector: localfiles, root: lake } }"
@@ -124,7 +125,10 @@ def test_the_runner_creates_folders_and_works_from_anywhere(project, tmp_path, m
     assert "--   lake/kept\n" in sqlassay.compile(folder).files["duckdb/run.sql"]
 
 
-@pytest.mark.parametrize("text", ["Title\nid,a\n1,x\n", "id,a\n1,x\n  \n2,y\n", "id;a\n1;x\n2\n"])
+@pytest.mark.parametrize(
+    "text",
+    ["Title\nid,a\n1,x\n", "id,a\n1,x\n  \n2,y\n", "id;a\n1;x\n2\n", "Title\nid;a\n1;x\n2;y\n", "sep=;\nid;a\n1;x\n"],
+)
 def test_a_csv_whose_lines_differ_is_not_read_as_one_column(project, text):
     report = sqlassay.run(
         project({"t.csv": text.encode(), "checks/t.yml": "{ file: t.csv, checks: [row_count: { min: 1 }] }"})
@@ -137,3 +141,51 @@ def test_a_missing_column_is_named(project):
     checks += ", references: { columns: [a], to: t, to_columns: [id] }"
     report = sqlassay.run(project({"t.csv": 'a\n"1,2"\n3\n', "checks/t.yml": f"{{ file: t.csv, checks: [{checks}] }}"}))
     assert [node.message for node in report.nodes] == ['Binder Error: there is no column "id"'] * 5
+
+
+JSON_ROW = '{"born": "01-02-2024", "at": "2024-01-01T10:00:00Z", "uid": "A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11", "t": "10:00", "n": 2}'
+
+
+@pytest.mark.parametrize("bom", ["", "\ufeff"])
+@pytest.mark.parametrize("layout", ["{0}\r\n{0}\r\n", "[{0},\n{0}]"])
+def test_the_strings_of_a_json_file_stay_as_written(duck, layout, bom):
+    checks = """
+    file: a.json
+    checks:
+      - accepted_values: { column: born, values: [01-02-2024] }
+      - accepted_values: { column: at, values: [2024-01-01T10:00:00Z] }
+      - accepted_values: { column: t, values: [10:00] }
+      - pattern: { column: uid, regex: '[0-9a-f-]+' }
+      - expression: { name: typed, sql: n > 1 }
+      - row_count: { min: 2, max: 2 }
+    """
+    found = duck.given({"checks/a.yml": checks, "a.json": (bom + layout.format(JSON_ROW)).encode()}).run()
+    assert list(found.verdicts.values()) == [0, 0, 0, 2, 0, 0]
+
+
+def test_a_json_parent_keeps_its_keys_as_written(duck):
+    files = {
+        "checks/a.yml": "[{ file: c.csv, checks: [references: { columns: [uid], to: a }] }, { file: a.json, checks: [unique: [n]] }]",
+        "a.json": JSON_ROW,
+        "c.csv": "uid\nA0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11\n",
+    }
+    assert duck.given(files).run().verdicts == {"check_c_references_uid": 0, "check_a_unique_n": 0}
+
+
+def test_brackets_in_a_path_are_no_pattern(project):
+    check = "{ file: 'a[1].csv', checks: [not_null: [v]] }"
+    others = {f"{folder}/{name}.csv": "id,v\n1,x\n" for folder in ("p1", "p[1]") for name in ("a1", "a[1]")}
+    folder = project(others | {"p[1]/a[1].csv": "id,v\n1,\n", "p[1]/checks/a.yml": check})
+    assert sqlassay.run(folder / "p[1]").nodes[0].failures == 1
+
+
+def test_a_data_file_is_no_database(project):
+    folder = project({**sink_project("replace", "SELECT 1 AS id"), "a.csv": "id\n1\n"})
+    with pytest.raises(sqlassay.UnreachableError, match="is a data file"):
+        sqlassay.run(folder, db=folder / "a.csv")
+
+
+@pytest.mark.parametrize(("text", "hint"), [("", "The file is empty"), ("id\n1\n", "only if 'types' declares it")])
+def test_an_error_on_a_file_says_what_to_do(project, text, hint):
+    files = {"t.csv": text, "checks/t.yml": "{ file: t.csv, checks: [expression: { name: x, sql: id > 0 }] }"}
+    assert hint in sqlassay.run(project(files)).nodes[0].message

@@ -107,3 +107,39 @@ def test_a_redact_mark_holds_where_no_pipeline_reads_the_entity(duck):
     }
     found = duck.given(files, PEOPLE).run()
     assert all(row.sample for row in found.nodes.values()) and "secret" not in repr(found).lower()
+
+
+@pytest.mark.parametrize(
+    ("query", "shown"),
+    [
+        ("SELECT id, mail AS contact FROM {}", {"id"}),
+        ("SELECT id, seen, upper(mail) AS contact FROM {} WHERE mail <> ''", {"id", "seen"}),
+        ("WITH c AS (SELECT id, mail AS m FROM {}) SELECT id, m || '' AS contact FROM c", {"id"}),
+        ("SELECT id, (SELECT max(mail) FROM {0}) AS contact FROM {0}", None),
+        ("SELECT id, (SELECT mail FROM {0} LIMIT 1) AS contact FROM {0}", {"id"}),
+        ("SELECT id, mail FROM {0} UNION ALL SELECT id, mail FROM {0}", {"id"}),
+        ("SELECT id, 'x' AS note FROM {0} WHERE false UNION ALL SELECT id, mail FROM {0}", None),
+        ("SELECT * RENAME (mail AS contact) FROM {}", None),
+        ("SELECT * REPLACE (mail AS seen) FROM {}", None),
+        ("SELECT id, to_json(r) AS packed FROM {} AS r", {"id"}),
+        ("SELECT id, upper(mail) FROM {}", None),
+        ("SELECT id, part FROM {}, unnest([mail]) AS u (part)", None),
+        ("SELECT id, unnest FROM {}, unnest([mail])", None),
+        ("SELECT id, boxed.a FROM (SELECT id, {{'a': mail}} AS boxed FROM {})", {"id"}),
+    ],
+)
+def test_redaction_follows_a_column_that_is_renamed_or_written(duck, query, shown):
+    """`a` reads the table that `z` writes, so the marks travel against the order of the files."""
+    source = "{{ source('db', 'origin') }}"
+    files = {
+        "connections.yml": "db: { connector: duckdb, entities: { origin: { read: { columns: "
+        "{ id: int, seen: date, mail: { type: varchar, redact: true } } } } } }",
+        "pipelines/z.sql": "INSERT INTO {{ sink('db', 'copied') }} " + query.format(source),
+        "pipelines/a.sql": "SELECT * FROM copied",
+        **{f"pipelines/configs/{name}.yml": f"{{ pipeline: {name}, checks: [not_null: [id]] }}" for name in "az"},
+    }
+    found = duck.given(files, PEOPLE).run()
+    for name in "az":
+        check = found[f"check_{name}_not_null_id"]
+        assert (check.status, check.sample and set(check.sample[0])) == ("fail", shown)
+    assert "secret" not in repr(found).lower()

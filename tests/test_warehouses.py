@@ -225,3 +225,4 @@ def test_a_script_too_long_for_bigquery_is_refused(project):
     folder = project({"checks/t.yml": "table: t\nchecks:\n  - " + check("accepted_values", column="v", values=values)})
     with pytest.raises(sqlassay.ProjectError, match="bigquery takes at most 1,000,000"):
         sqlassay.compile(folder, dialects="bigquery")
+    assert [fault.code for fault in sqlassay.validate(folder, dialects="bigquery")] == ["SA0105"]

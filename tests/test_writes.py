@@ -80,7 +80,7 @@ def test_untyped_values_take_the_targets_types(client):
     assert client.rows("SELECT id, amount, CAST(day AS text) FROM target") == [(7, None, "2026-01-02")]
 
 
-@pytest.mark.parametrize("keys", ["(1), (1)", "(NULL), (5)", "('1'), ('01')", "(1.1), (1.2)"])
+@pytest.mark.parametrize("keys", ["(1), (1)", "(NULL), (5)", "('1'), ('01')"])
 def test_merge_keys_that_repeat_or_are_null_fail_the_write(lab, keys):
     query = f"SELECT id, 'new' AS note FROM (VALUES {keys}) AS v (id)"
     found = lab.given(sink_project("merge", query), TARGET).run()

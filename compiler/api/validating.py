@@ -17,7 +17,10 @@ def validate(
     """Every error and warning that `compile` would find."""
     try:
         compilation = Compilation(path, options)
-        compilation.prepare_all(dialects)
+        for emitter, plans in compilation.prepare_all(dialects).values():
+            if emitter.dialect.max_script_bytes and not compilation.faults.has_errors:
+                with compilation.faults.collecting():
+                    emitter.script(plans[0])
     except ProjectError as error:
         return error.faults
     return compilation.faults.in_file_order()

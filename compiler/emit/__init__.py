@@ -47,7 +47,7 @@ def _script_text(statements: Iterable[Statement], terminator: str) -> str:
 
 class Emitter:
     def __init__(self, dialect: Dialect, staging: Staging, timezone: str) -> None:
-        self._dialect = dialect
+        self.dialect = dialect
         self._user_sql = UserSql(dialect, staging)
         functions = template_functions(dialect, staging, timezone, self._user_sql)
         self._macros = Macros(dialect, {**functions, "statement": self._statement})
@@ -57,7 +57,7 @@ class Emitter:
 
     def find_faults(self, plan: Plan, faults: Faults) -> None:
         """What this dialect cannot do of the plan."""
-        faults.extend(refusals(plan, self._dialect))
+        faults.extend(refusals(plan, self.dialect))
         faults.extend(self._idle_filters(plan))
         inlined = {d.query for node in plan.nodes for d in node.staged if d.query and d.storage == "inline"}
         for query in [*(query for node in plan.nodes for query, _ in node.queries()), *inlined]:
@@ -84,10 +84,10 @@ class Emitter:
         else:
             statements = [
                 *self._render("begin", plan),
-                *self._steps(arrange(plan, self._dialect.checks_per_step)),
+                *self._steps(arrange(plan, self.dialect.checks_per_step)),
                 *self._render("report", plan),
             ]
-        dialect = self._dialect
+        dialect = self.dialect
         if dialect.one_batch:
             text = _script_text(statements, dialect.terminator).strip().removesuffix(dialect.terminator)
             statements = [Statement(text, tuple(node.name for node in plan.nodes), "report")]

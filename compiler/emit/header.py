@@ -16,7 +16,7 @@ def folders(plan: Plan) -> list[str]:
 
 
 def header(plan: Plan, dialect: Dialect) -> str:
-    writes, command = plan.writes, dialect.client.format(f"{plan.script}.sql")
+    writes, command = plan.writes, dialect.client.format(f"{'<its folder>/' * plan.uses_files}{plan.script}.sql")
     written = sorted(f"{_label(write.target)} ({write.strategy})" for write in writes if plan.script == "run")
     sections = {
         "Run it from the project's folder" if plan.uses_files else "Run it": [command],

@@ -14,7 +14,7 @@ from .quick_jinja import OptionalCache, QuickEnvironment, trimmed
 from .text import indent
 
 # Each is loaded only once a macro is missed in those before it.
-_SCRIPT_STEMS = ("values", "checks", "script", "history", "writes")
+_SCRIPT_STEMS = ("values", "checks", "script", "files", "history", "writes")
 # They depend on their arguments alone, and a project repeats its columns and rules.
 _RECURRING = ("column", "units", "breach")
 

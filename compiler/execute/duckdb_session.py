@@ -11,6 +11,12 @@ from ..faults import UnreachableError
 from ..paths import as_text
 from .session import Access, StatementError, brief
 
+_HINTS = {
+    "Error when sniffing": "Look for mixed line endings or an open quote.",
+    "user input for the Header": "The file is empty.",
+    "Cannot compare values of type VARCHAR": "A file's text is a number or a time only if 'types' declares it.",
+}
+
 
 class DuckDbSession:
     def __init__(self, database: str, access: Access) -> None:
@@ -23,8 +29,12 @@ class DuckDbSession:
             self._connection.execute("SET enable_progress_bar = false; SET SESSION python_enable_replacements = false")
             self._connection.execute(f"SET VARIABLE sqlassay_root = {_literal(root)}")
             self._connection.execute(f"SET SESSION file_search_path = {_literal(root)}")
+            stored = self._connection.execute("SELECT path FROM duckdb_databases() WHERE path IS NOT NULL").fetchall()
         except duckdb.Error as error:
             raise UnreachableError(f"cannot open the database: {_one_line(error)}") from None
+        if not stored and not self.in_memory:  # it would show a data file as a view, and keep no write
+            self.close()
+            raise UnreachableError(f"cannot open the database: {path} is a data file. A table file's 'file' checks it.")
 
     def execute(self, sql: str, fetch: bool) -> list[tuple[Any, ...]]:
         # Off the main thread, which stays free to notice Ctrl-C: DuckDB looks for it only between tasks.
@@ -73,5 +83,4 @@ def _one_line(error: Exception) -> str:
     if missing := _missing_column(str(error)):
         return f"Binder Error: there is no column {missing}"
     text = re.split(r"\n\s*(?:LINE \d+:|Possible (?:fixes|[Ss]olution)|The search space)", str(error))[0]
-    hint = ". Look for mixed line endings or an open quote." if "Error when sniffing" in text else ""
-    return brief(text) + hint
+    return brief(text) + next((f". {hint}" for sign, hint in _HINTS.items() if sign in text), "")

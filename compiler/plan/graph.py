@@ -6,7 +6,7 @@ from dataclasses import replace
 from ..faults import Code, Fault, Faults
 from ..model import Check, Dataset, File, Project, Write
 from ..names import Namer, Table
-from ..sql.exposure import may_disguise
+from ..sql.exposure import EVERY_COLUMN, redacted_in
 from .lineage import Lineage, TableKey, report_cycle
 from .nodes import BuildNode, CheckNode, Node, WriteNode, check_queries
 from .order import strong_components
@@ -121,7 +121,7 @@ class Graph:
             staged += [other] if other else []
             stored += (self.lineage.stored(other) if other.storage == "inline" else []) if other else [compared]
         redact = self.lineage.redacted(staged, stored)
-        shown = (query for query, _ in queries if not query.is_condition)
+        redact = redact.union(*(redacted_in(query, redact) for query, _ in queries if not query.is_condition))
         samples = self.project.check_samples if check.sample_values is None else check.sample_values
         return CheckNode(
             name=name,
@@ -133,7 +133,7 @@ class Graph:
             check=check,
             reads=tuple(stored),
             staged=() if check.disabled else tuple(self.lineage.staging.with_inlined(staged)),
-            samples=samples and not (redact and any(may_disguise(query, redact) for query in shown)),
+            samples=samples and EVERY_COLUMN not in redact,
             redact=redact,
         )
 

@@ -1,12 +1,13 @@
 """What each dataset reads, and what it inherits from there: gates, redaction and incremental reads."""
 
 import posixpath
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 
 from ..faults import Code, Faults, Place
 from ..model import Dataset, File, Project
 from ..names import Table, staging_table
+from ..sql.exposure import redacted_in
 from ..sql.query import Query
 from .nodes import Staging
 from .order import strong_components
@@ -42,6 +43,8 @@ class Lineage:
                 report_cycle(group, self._first_read_among(group), faults)
             for dataset in group:
                 self.inherited[dataset] = self._inherit(dataset)
+        if self._marks or any(dataset.redact for dataset in project.datasets):
+            self._spread_marks(project.datasets)
 
     def key(self, rows: Table | File) -> object:
         return self._table_key(rows) if isinstance(rows, Table) else posixpath.normpath(rows.path)
@@ -70,14 +73,31 @@ class Lineage:
     def _inherit(self, dataset: Dataset) -> Inheritance:
         parents = [self.inherited[parent] for parent in self.reads[dataset] if parent in self.inherited]
         own_gate = {dataset} if dataset.gate and dataset.checks else set()
-        redact = dataset.redact | self.redacted(self.reads[dataset], self.stored(dataset))
-        for write in dataset.writes:
-            self._mark(write.target, redact)
         return Inheritance(
             _union([frozenset(own_gate), *(parent.gated_by for parent in parents)]),
-            redact,
+            dataset.redact,
             dataset.incremental or next((parent.incremental for parent in parents if parent.incremental), None),
         )
+
+    def _spread_marks(self, datasets: Sequence[Dataset]) -> None:
+        """Marks follow rows into other datasets, and through the tables and files that those write."""
+        writers = {self.key(write.target): dataset for dataset in datasets for write in dataset.writes}
+
+        def origins(dataset: Dataset) -> list[Dataset]:
+            return [*self.reads[dataset], *filter(None, (writers.get(self.key(r)) for r in self.stored(dataset)))]
+
+        for group in strong_components(datasets, origins):
+            while sum(map(self._take_marks, group)):
+                pass
+
+    def _take_marks(self, dataset: Dataset) -> bool:
+        """Says whether it has gained any."""
+        known, marks = self.inherited[dataset], self.redacted(self.reads[dataset], self.stored(dataset))
+        marks = known.redact | (redacted_in(dataset.query, marks) if dataset.query else marks)
+        self.inherited[dataset] = replace(known, redact=marks)
+        for write in dataset.writes:
+            self._mark(write.target, marks)
+        return marks != known.redact
 
     def _first_read_among(self, group: list[Dataset]) -> Place:
         query = group[0].query

@@ -34,7 +34,7 @@ def profile_macros(dialect: Dialect) -> Macros:
         raise UsageError(f"'suggest' cannot profile {dialect.name}, only {able}. Export some rows, and name that file.")
     staging = Staging({})
     names = template_functions(dialect, staging, "UTC", UserSql(dialect, staging))
-    return Macros(dialect, names, ("values", "checks", "profile"))
+    return Macros(dialect, names, ("values", "checks", "files", "profile"))
 
 
 class Catalog:

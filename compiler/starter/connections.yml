@@ -2,6 +2,10 @@
 raw:
   connector: localfiles
   root: data
+  entities:
+    orders:
+      read:
+        columns: { id: bigint, status: varchar, amount: "decimal(12, 2)" }
 
 warehouse:
   connector: duckdb

@@ -1,3 +1,3 @@
 # yaml-language-server: $schema=.sqlassay/sqlassay.schema.json
-# A failing check keeps a pipeline's rows out of its sinks.
+# A pipeline's rows stay out of its sinks if one of its own checks fails.
 gate: true

@@ -13,11 +13,11 @@ from ..faults import Code, ProjectError, refusal
 from ..sql.query import SQLGLOT_SLIPS, Query, sql_dialect, tokenize
 from ..sql.text import SqlText
 from . import transact
-from .idioms import Idiom, recognise
-from .lenient import compare_texts_exactly, recognise_leniency
-from .operations import compared_times, kind_of, recognise_operation, with_kind
-from .rewrites import adapt
-from .variants import variant
+from .idioms import readings
+from .idioms.idiom import Idiom, Source
+from .idioms.operands import compared_texts, roles
+from .kinds import kind_of, with_kind
+from .rewrites import adapt, spell_out
 from .vocabulary import load_vocabulary
 
 # An idiom may repeat its parts, so nested ones grow exponentially.
@@ -39,6 +39,7 @@ class _Translation:
     def __init__(self, query: Query, target: str) -> None:
         self._query, self._target = query, target
         self._source_words, self._target_words = load_vocabulary(query.dialect), load_vocabulary(target)
+        self._source = Source(query.text, self._source_words.traits)
         # Dialects of one vocabulary agree in meaning, and differ only in a few names of functions.
         self._are_kin = self._source_words is self._target_words
 
@@ -52,8 +53,8 @@ class _Translation:
                 self._rewrite(node)
             if "transact_sql" in self._target_words.traits:
                 transact.adapt_tree(tree)
-            if "lenient" in self._target_words.traits:
-                compare_texts_exactly(tree, self._express)
+            for literal in list(compared_texts(tree)) if "compared_text" in self._target_words.idioms else ():
+                self._wrap("compared_text", literal)
             text = self._generate(tree.this if self._query.is_condition else tree)
         except _FAILURES as error:
             reason = str(error).partition("\n")[0] if isinstance(error, SqlglotError) else "it is not supported"
@@ -76,57 +77,48 @@ class _Translation:
         return tree.sql(sql_dialect(self._target), unsupported_level=ErrorLevel.RAISE, pretty=True, comments=False)
 
     def _rewrite(self, node: exp.Expr) -> None:
-        idiom = variant(node, self._source_words.traits)
-        if (idiom.name if idiom else node.key) in self._source_words.untranslatable:
-            raise self._refuse(node, f"it has a meaning of its own in {self._query.dialect}")
-        if "few_types" in self._target_words.traits and self._rewrite_by_type(node):
-            return
-        if "lenient" in self._target_words.traits and (
-            strict := recognise_leniency(node, self._source_words.traits, self._express)
-        ):
-            node.replace(with_kind(self._express(strict, node), kind_of(node)))
-            return
-        if not idiom or idiom.name not in self._target_words.idioms:
-            idiom = recognise(node, self._query, self._source_words.traits)
-        if idiom and idiom.name in self._target_words.idioms:
+        source, idioms, kind = self._source, self._target_words.idioms, kind_of(node)
+        spell_out(with_kind(node, kind), source.traits)
+        for idiom in readings(node, source) if self._source_words.untranslatable else ():
+            if idiom.name in self._source_words.untranslatable:
+                raise self._refuse(node, f"{idiom.name.replace('_', ' ')} has its own meaning in {self._query.dialect}")
+        for name, operand in list(roles(node, source)):
+            if name in idioms:
+                self._wrap(name, operand)
+        if listed := next((idiom for idiom in readings(node, source) if idiom.name in idioms), None):
             if node.key.startswith("regexp"):  # its pattern may need another spelling too
-                adapt(node, self._source_words.traits, self._target_words)
-            node.replace(with_kind(self._express(idiom, node), kind_of(node)))
+                adapt(node, source.traits, self._target_words)
+            node.replace(with_kind(self._express(listed, node), kind))
             return
-        adapt(node, self._source_words.traits, self._target_words)
+        adapt(node, source.traits, self._target_words)
         if "transact_sql" in self._target_words.traits:
             try:
-                transact.adapt_node(node, self._source_words.traits)
+                transact.adapt_node(node, source.traits)
             except UnsupportedError as error:
                 raise self._refuse(node, str(error)) from None
 
-    def _rewrite_by_type(self, node: exp.Expr) -> bool:
-        for operand in compared_times(node):
-            name = "compared_time" if kind_of(operand) in ("date", "timestamp") else "compared_with_a_time"
-            operand.replace(self._express(Idiom(name, {"this": operand}), operand))
-        idiom = recognise_operation(node, self._source_words.traits)
-        if idiom:
-            node.replace(with_kind(self._express(idiom, node), kind_of(node)))
-        return idiom is not None
+    def _wrap(self, role: str, operand: exp.Expr) -> None:
+        operand.replace(self._express(Idiom(role, this=operand), operand))
 
     def _express(self, idiom: Idiom, node: exp.Expr) -> exp.Expr:
         """Fill in the target's template. `_name` stands for a part, and `<...>` is left out with its part."""
+        parts = {key: value for key, value in node.args.items() if isinstance(value, exp.Expr)} | idiom.parts
         text = self._target_words.idioms.get(idiom.name) or ""
-        text = re.sub(r"<([^<>]*\b_(\w+))>", lambda optional: optional[1] * (optional[2] in idiom.parts), text)
-        if "to" in idiom.parts:
-            text = text.replace("_to", self._generate(idiom.parts["to"]))
+        text = re.sub(r"<([^<>]*\b_(\w+))>", lambda optional: optional[1] * (optional[2] in parts), text)
+        if "to" in parts:
+            text = re.sub(r"\b_to\b", lambda _: self._generate(parts["to"]), text)
         used = re.findall(r"\b_(\w+)", text)
         # DISTINCT, OVER and the like belong to an aggregate's call, which a template may not end in.
         is_modified = isinstance(node.parent, exp.Window | exp.Filter | exp.IgnoreNulls) and node.arg_key == "this"
-        if not text or not idiom.parts.keys() >= set(used) or (is_modified and used):
+        if not text or not parts.keys() >= set(used) or (is_modified and used):
             raise self._refuse(node, f"it has no faithful form of {idiom.name.replace('_', ' ')}")
-        if sum(1 for name in used for _ in idiom.parts[name].walk()) > _MAX_IDIOM_NODES:
+        if sum(1 for name in used for _ in parts[name].walk()) > _MAX_IDIOM_NODES:
             raise self._refuse(node, "it nests too deeply")
 
         def fill(slot: exp.Expr) -> exp.Expr:
             if not (isinstance(slot, exp.Column) and slot.name.startswith("_")):
                 return slot
-            part = idiom.parts[slot.name[1:]].copy()
+            part = parts[slot.name[1:]].copy()
             return exp.paren(part) if isinstance(part, exp.Binary | exp.Unary | exp.Predicate) else part
 
         return _template(text, self._target).transform(fill)

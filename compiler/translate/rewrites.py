@@ -8,6 +8,17 @@ from sqlglot import exp
 from .vocabulary import Vocabulary
 
 
+def spell_out(node: exp.Expr, source: Set[str]) -> None:
+    """Write what the node's own dialect takes for granted."""
+    if (
+        "whole_decimal" in source
+        and isinstance(node, exp.DataType)
+        and node.is_type("decimal")
+        and not node.expressions
+    ):
+        node.set("expressions", exp.DataType.build("decimal(10, 0)").expressions)
+
+
 def adapt(node: exp.Expr, source: Set[str], target: Vocabulary) -> None:
     """Change one node in place. `source` holds the traits of the dialect that it is written in."""
     lost = source - target.traits
@@ -34,9 +45,6 @@ def adapt(node: exp.Expr, source: Set[str], target: Vocabulary) -> None:
             _respell_regex(node, lost, gained)
         case exp.Lag() | exp.Lead() | exp.NthValue() if "missing_row_is_a_default" in gained:
             node.set("this", exp.Anonymous(this="toNullable", expressions=[node.this]))
-        case exp.Avg() if "average_keeps_scale" in gained:
-            value = node.this.expressions[0] if isinstance(node.this, exp.Distinct) else node.this
-            value.replace(exp.cast(value, "double"))
         case exp.Select() if "no_group_by_all" in gained and node.args.get("group"):
             _list_groups(node, node.args["group"])
         case exp.Subquery() if "subqueries_need_aliases" in gained and not node.alias:

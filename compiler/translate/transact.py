@@ -11,6 +11,7 @@ from sqlglot import exp
 from sqlglot.errors import UnsupportedError
 
 from ..sql.ctes import cte_readers
+from .idioms.operands import labels_a_branch
 
 _SUPPORTED = frozenset(
     """
@@ -263,8 +264,7 @@ def _spell_positions(select: exp.Select) -> None:
 
 def _widen(text: exp.Expr) -> None:
     """Without N, a character that the database's code page lacks turns into '?'."""
-    parent = text.parent
-    is_compared = isinstance(parent, _COMPARISONS) or (text.arg_key == "this" and _is_simple_case(parent))
+    is_compared = isinstance(text.parent, _COMPARISONS) or labels_a_branch(text)
     if (
         is_compared
         and text.arg_key != "replacement"
@@ -273,10 +273,6 @@ def _widen(text: exp.Expr) -> None:
         text.replace(_exact(text))
     elif not text.name.isascii():
         text.replace(exp.National(this=text.name))
-
-
-def _is_simple_case(branch: exp.Expr | None) -> bool:
-    return isinstance(branch, exp.If) and branch.arg_key == "ifs" and bool(branch.parent and branch.parent.this)
 
 
 def _settle_boolean(node: exp.Expr) -> None:
@@ -306,5 +302,5 @@ def _wants_predicate(node: exp.Expr) -> bool:
         case exp.Join():
             return node.arg_key == "on"
         case exp.If():
-            return node.arg_key == "this" and not _is_simple_case(node.parent)
+            return node.arg_key == "this" and not labels_a_branch(node)
     return False

@@ -12,7 +12,7 @@ class Vocabulary:
     traits: frozenset[str] = frozenset()
     functions: frozenset[str] = frozenset()
     reserved_words: frozenset[str] = frozenset()
-    untranslatable: frozenset[str] = frozenset()  # variants and functions that sqlglot would misread in its SQL
+    untranslatable: frozenset[str] = frozenset()  # idioms that sqlglot would misread in its SQL
     idioms: Mapping[str, str | None] = field(default_factory=dict)
 
 

@@ -5,7 +5,7 @@ traits: >
   like_always_escapes
 
 untranslatable: >
-  greatest least other_field_of_a_time weekofyear start_of_week other_units_crossed timestampdiff
+  greatest least other_field_of_a_time weekofyear start_of_the_week other_units_crossed timestampdiff
   trim_both_spaces trim_leading_spaces trim_trailing_spaces
 
 idioms:
@@ -15,7 +15,7 @@ idioms:
   substring_clipped: substring(_this, greatest(_start, 1)<, greatest(least(_start, 1) - 1, -_length) + _length>)
   left_of_signed_length: left(_this, CASE WHEN 0 > _expression THEN greatest(length(_this) + _expression, 0) ELSE _expression END)
   right_of_signed_length: right(_this, CASE WHEN 0 > _expression THEN greatest(length(_this) + _expression, 0) ELSE _expression END)
-  concat_of_known: _texts
+  concat_of_known: _all
   replace_all_matches: regexp_replace(_this, _expression, _replacement)
   now: current_timestamp()
   count_without_argument: count(*)
@@ -28,7 +28,6 @@ idioms:
   # A cast cannot name a scale.
   cast_to_scale: round(CAST(_this AS BIGNUMERIC), _scale)
   try_cast_to_scale: round(SAFE_CAST(_this AS BIGNUMERIC), _scale)
-  whole_decimal: round(CAST(_this AS BIGNUMERIC))
   truncating_cast: >
     CASE WHEN typeof(_this) IN ('FLOAT64', 'NUMERIC', 'BIGNUMERIC')
     THEN CAST(trunc(CAST(CAST(_this AS STRING) AS BIGNUMERIC)) AS _to) ELSE CAST(_this AS _to) END
@@ -52,7 +51,7 @@ idioms:
   weekofyear: extract(isoweek FROM _this)
   dayofweekiso: (mod(extract(dayofweek FROM _this) + 5, 7) + 1)
   spark.weekday: mod(extract(dayofweek FROM _arg1) + 5, 7)
-  start_of_week: date_trunc(_this, ISOWEEK)
+  start_of_the_week: date_trunc(_this, ISOWEEK)
   # Between TIMESTAMPs it counts whole units, and between DATETIMEs the boundaries crossed.
   seconds_crossed: datetime_diff(CAST(_this AS DATETIME), CAST(_expression AS DATETIME), SECOND)
   minutes_crossed: datetime_diff(CAST(_this AS DATETIME), CAST(_expression AS DATETIME), MINUTE)
@@ -79,7 +78,6 @@ idioms:
   other_field_of_a_time: null
   other_units_crossed: null
   date_part: null
-  datepart: null
   dayofweek: null
   dayname: null
   monthname: null

@@ -12,14 +12,11 @@ idioms:
   cast_to_integer: >
     accurateCast(if(match(toTypeName(_this), 'Float|Decimal'), round(_this), toInt64(_this)), 'Nullable(Int64)')
   truncating_cast: toInt64(_this)
-  cast_to_scale: &to_scale >
+  cast_to_scale: >
     toDecimal128(round(toDecimal256(if(match(toTypeName(_this), 'Bool'), toString(toUInt8(_this)), toString(_this)), 38), _scale), _scale)
   cast_to_double: toFloat64(_this)
   cast_to_date: toDate32(_this)
   cast_to_timestamp: toDateTime64(_this, 6)
-  cast_to_timestampntz: toDateTime64(_this, 6)
-  cast_to_timestamptz: toDateTime64(_this, 6)
-  whole_decimal: toDecimal128(round(toDecimal256(toString(_this), 38)), 0)
   unbounded_decimal: null
   cutting_cast: null
   try_cast: null

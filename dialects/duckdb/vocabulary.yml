@@ -1,9 +1,12 @@
 # What translation knows of this dialect. Read only when a query is translated from or into it.
 
-# Where dialects differ in meaning. compiler/translate/idioms.py and rewrites.py look for these.
+# Where dialects differ in meaning. compiler/translate/ looks for these.
 traits: substring_from_end whole_seconds subscripts_from_end
 
-# How to write an idiom of another dialect, or one of sqlglot's functions; null where it cannot be written.
+# Idioms of its own that no other dialect can be given. `~` matches a whole value up to 1.5, and a part from 2.0.
+untranslatable: regex_operator
+
+# How to write an idiom of compiler/translate/idioms/, or a node of sqlglot's; null where it cannot be written.
 # `_name` stands for a part of it, and `<...>` is left out where that part is absent.
 idioms:
   truncating_cast: >
@@ -15,11 +18,11 @@ idioms:
     WHEN starts_with(typeof(_this), 'DECIMAL') THEN TRY_CAST(trunc(TRY_CAST(_this AS DECIMAL(38, 18))) AS _to)
     WHEN typeof(_this) != 'VARCHAR' OR regexp_matches(CAST(_this AS VARCHAR), '^ *[-+]?[0-9]+ *$')
     THEN TRY_CAST(_this AS _to) END
-  whole_decimal: CAST(_this AS DECIMAL(10, 0))
   unbounded_decimal: null
   substring_clipped: substring(_this, CASE WHEN 1 > _start THEN 1 ELSE _start END<, greatest(least(_start, 1) - 1, -_length) + _length>)
   fractional_seconds: (extract(microsecond FROM _expression) / 1000000)
   dates_between: (CAST(_this AS DATE) - CAST(_expression AS DATE))
+  interval_between_dates: ((_this - _expression) * INTERVAL '1 day')
   whole_units_between: >
     CAST(trunc((epoch(CAST(_this AS TIMESTAMP)) - epoch(CAST(_expression AS TIMESTAMP))) / _seconds) AS BIGINT)
   whole_months_between: null

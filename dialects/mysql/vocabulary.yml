@@ -1,13 +1,12 @@
 # See ../duckdb/vocabulary.yml for what each key means. What is written here runs on both MariaDB and MySQL 8.
 
 traits: >
-  lenient backslash_escapes_like like_always_escapes like_ignores_case no_group_by_all subqueries_need_aliases
+  backslash_escapes_like like_always_escapes like_ignores_case no_group_by_all subqueries_need_aliases
   cutting_cast substring_from_end whole_seconds
 
 untranslatable: week other_field_of_a_time weekofyear
 
 idioms:
-  as_it_is: _this
   averaged: CAST(_this AS DOUBLE)
   # The script gives MariaDB its own name for this collation.
   compared_text: _this COLLATE utf8mb4_0900_bin
@@ -26,8 +25,10 @@ idioms:
 
   cast_of_null: "NULL"
   cast_to_integer: CAST(CAST(_this AS DECIMAL(65, 30)) AS SIGNED)
-  cast_to_truncated_integer: CAST(truncate(CAST(_this AS DECIMAL(65, 30)), 0) AS SIGNED)
-  cast_to_decimal: CAST(_this AS _to)
+  truncating_cast: &truncated CAST(truncate(CAST(_this AS DECIMAL(65, 30)), 0) AS SIGNED)
+  cast_of_a_whole_number: *truncated
+  cast_to_scale: CAST(_this AS _to)
+  unbounded_decimal: CAST(_this AS DOUBLE)
   cast_to_float: CAST(_this AS DOUBLE)
   cast_to_boolean: >
     CASE WHEN COERCIBILITY(coalesce(_this, 0)) = COERCIBILITY(0) THEN _this != 0
@@ -37,6 +38,7 @@ idioms:
   day_as_date: CAST(_this AS DATE)
   cast_to_timestamp: CAST(_this AS DATETIME(6))
   day_as_timestamp: CAST(_this AS DATETIME(6))
+  cast_to_another_type: null
   try_cast: null
   cutting_cast: null
 
@@ -46,6 +48,11 @@ idioms:
   common_logarithm: log10(_this)
   pmod: ((_arg1 % _arg2 + _arg2) % _arg2)
   countif: count(CASE WHEN _this THEN 1 END)
+  filtered_aggregate: _of_a_case
+  greatest_by_coalescing: _call
+  least_by_coalescing: _call
+  bitwisenot: null
+  bitwiserightshift: null
   count_without_argument: count(*)
   isnotnull: (_arg1 IS NOT NULL)
 
@@ -63,6 +70,8 @@ idioms:
   regexpfullmatch: (regexp_instr(CONVERT(_this USING utf8mb4) COLLATE utf8mb4_bin, concat('^(?:', _expression, ')\\z')) != 0)
   replace_all_matches: regexp_replace(CONVERT(_this USING utf8mb4) COLLATE utf8mb4_bin, _expression, _replacement)
   replace_first_match: null
+  computed_replacement: null
+  trim_of_several_characters: null
   regex_with_options: null
   chr: null
   ascii: null
@@ -76,12 +85,12 @@ idioms:
   days_later: date_add(_this, INTERVAL (_amount) DAY)
   addmonths: date_add(CAST(_this AS DATE), INTERVAL (_expression) MONTH)
   dates_between: datediff(_this, _expression)
-  day_boundaries_between: datediff(_this, _expression)
-  month_boundaries_between: ((year(_this) - year(_expression)) * 12 + month(_this) - month(_expression))
-  year_boundaries_between: (year(_this) - year(_expression))
-  hour_boundaries_between: (to_seconds(_this) DIV 3600 - to_seconds(_expression) DIV 3600)
-  minute_boundaries_between: (to_seconds(_this) DIV 60 - to_seconds(_expression) DIV 60)
-  second_boundaries_between: (to_seconds(_this) - to_seconds(_expression))
+  days_crossed: datediff(_this, _expression)
+  months_crossed: ((year(_this) - year(_expression)) * 12 + month(_this) - month(_expression))
+  years_crossed: (year(_this) - year(_expression))
+  hours_crossed: (to_seconds(_this) DIV 3600 - to_seconds(_expression) DIV 3600)
+  minutes_crossed: (to_seconds(_this) DIV 60 - to_seconds(_expression) DIV 60)
+  seconds_crossed: (to_seconds(_this) - to_seconds(_expression))
   whole_units_between: (timestampdiff(SECOND, _expression, _this) DIV _seconds)
   whole_months_between: null
   whole_calendar_units_between: null
@@ -90,27 +99,46 @@ idioms:
   start_of_the_week: CAST(subdate(CAST(_this AS DATE), weekday(_this)) AS DATETIME)
   start_of_the_day: CAST(CAST(_this AS DATE) AS DATETIME)
   start_of_the_hour: date_add(CAST(CAST(_this AS DATE) AS DATETIME), INTERVAL (hour(_this)) HOUR)
-  year_of_a_time: year(_expression)
-  quarter_of_a_time: quarter(_expression)
-  month_of_a_time: month(_expression)
-  week_of_a_time: weekofyear(_expression)
-  day_of_a_time: dayofmonth(_expression)
-  doy_of_a_time: dayofyear(_expression)
-  isodow_of_a_time: (weekday(_expression) + 1)
-  hour_of_a_time: hour(_expression)
-  minute_of_a_time: minute(_expression)
+  year: year(_this)
+  quarter: quarter(_this)
+  month: month(_this)
+  weekofyear: weekofyear(_this)
+  dayofmonth: dayofmonth(_this)
+  dayofyear: dayofyear(_this)
+  hour: hour(_this)
+  minute: minute(_this)
   whole_seconds: second(_expression)
   fractional_seconds: (second(_expression) + microsecond(_expression) * 0.000001)
   week: weekofyear(_this)
   dayofweekiso: (weekday(_this) + 1)
   strtotime: null
   strtodate: null
-  letters_in_a_time_format: null
+  other_field_of_a_time: null
+  datetrunc: null
+  timestamptrunc: null
+  quarters_crossed: null
+  other_units_crossed: null
+  arithmetic_on_a_time: null
+  interval_as_a_value: null
+  interval_between_dates: null
+  uncommon_time_format: null
+  date_with_a_format_or_zone: null
+  at_time_zone: null
 
   first: null
   last: null
   spark.hash: null
   spark.user: null
+  struct: null
+  subscript: null
+  full_join: null
+  asof_or_positional_join: null
+  lateral: null
+  column_names_after_an_alias: null
+  offset_without_limit: null
+  rollup: null
+  cube: null
+  groupingsets: null
   star_with_changes: null
   order_by_all: null
   union_by_name: null

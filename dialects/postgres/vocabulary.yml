@@ -11,7 +11,6 @@ idioms:
     ELSE trunc(CAST(CAST(_this AS text) AS numeric)) END AS _to)
   truncating_try_cast: null
   try_cast: null
-  whole_decimal: CAST(_this AS numeric(10, 0))
   round: round(CAST(_this AS numeric)<, _decimals>)
   substring_from_end: substring(_this FROM CASE WHEN 0 > _start THEN length(_this) + 1 ELSE 0 END + _start< FOR _length>)
   substring_from_end_or_zero: >
@@ -27,6 +26,7 @@ idioms:
   spark.weekday: CAST(extract(isodow FROM _arg1) - 1 AS integer)
   addmonths: CAST(CAST(_this AS date) + _expression * interval '1 month' AS date)
   dates_between: (CAST(_this AS date) - CAST(_expression AS date))
+  interval_between_dates: ((_this - _expression) * INTERVAL '1 day')
   whole_units_between: >
     CAST(trunc(extract(epoch FROM CAST(_this AS timestamp) - CAST(_expression AS timestamp)) / _seconds) AS bigint)
   whole_months_between: null

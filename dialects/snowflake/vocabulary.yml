@@ -11,7 +11,7 @@ idioms:
   substring_clipped: substring(_this, greatest(_start, 1)<, greatest(least(_start, 1) - 1, -_length) + _length>)
   left_of_signed_length: left(_this, CASE WHEN 0 > _expression THEN greatest(length(_this) + _expression, 0) ELSE _expression END)
   right_of_signed_length: right(_this, CASE WHEN 0 > _expression THEN greatest(length(_this) + _expression, 0) ELSE _expression END)
-  concat_of_known: _texts
+  concat_of_known: _all
   replace_all_matches: regexp_replace(_this, _expression, _replacement)
   now: current_timestamp()
   count_without_argument: count(*)
@@ -26,7 +26,6 @@ idioms:
   fractional_division: (CAST(_this AS DOUBLE) / _expression)
   common_logarithm: log(10, _this)
   isnan: (CAST(_this AS DOUBLE) = CAST('NaN' AS DOUBLE))
-  whole_decimal: CAST(_this AS NUMBER(10, 0))
   truncating_cast: CAST(trunc(_this) AS _to)
   # TRY_CAST takes only text, and a FLOAT's plain text has only about ten digits.
   try_cast: >
@@ -48,7 +47,7 @@ idioms:
   weekofyear: weekiso(_this)
   dayofweekiso: dayofweekiso(_this)
   spark.weekday: (dayofweekiso(_arg1) - 1)
-  start_of_week: dateadd(day, 1 - dayofweekiso(_this), date_trunc('day', _this))
+  start_of_the_week: dateadd(day, 1 - dayofweekiso(_this), date_trunc('day', _this))
   dates_between: datediff(day, CAST(_expression AS DATE), CAST(_this AS DATE))
   whole_units_between: trunc(datediff(microsecond, _expression, _this) / 1e6::DOUBLE / _seconds)
   integer_division: null
@@ -67,7 +66,6 @@ idioms:
   other_field_of_a_time: null
   other_units_crossed: null
   date_part: null
-  datepart: null
   dayofweek: null
   dayname: null
   monthname: null

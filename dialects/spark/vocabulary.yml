@@ -4,7 +4,7 @@
 traits: >
   truncating_cast whole_decimal substring_from_end_or_zero elapsed_date_diff subscripts_from_zero subscripts_from_end
   series_as_array continuous_percentile backslash_escapes_like dollar_backreferences
-  spark.hash spark.range spark.user spark.weekday like_always_escapes
+  spark.hash spark.range spark.user spark.weekday like_always_escapes dates_differ_by_an_interval
 
 idioms:
   # Other engines round where Spark cuts: a double to the even neighbour, and a decimal or a text away from zero.
@@ -47,8 +47,7 @@ idioms:
   weekofyear: weekofyear(_this)
   week: weekofyear(_this)
   other_field_of_a_time: null
-  date_part: &date_part (date_part(_arg1, _arg2) - if(lower(_arg1) IN ('dow', 'dayofweek'), 1, 0))
-  datepart: *date_part
+  date_part: (date_part(_field, _this) - if(lower(_field) IN ('dow', 'dayofweek'), 1, 0))
   date_sub: null
   dayname: date_format(_this, 'EEEE')
   monthname: date_format(_this, 'MMMM')
@@ -58,7 +57,8 @@ idioms:
   years_crossed: (year(_this) - year(_expression))
   quarters_crossed: ((year(_this) - year(_expression)) * 4 + quarter(_this) - quarter(_expression))
   months_crossed: ((year(_this) - year(_expression)) * 12 + month(_this) - month(_expression))
-  days_crossed: (unix_date(CAST(_this AS DATE)) - unix_date(CAST(_expression AS DATE)))
+  dates_between: &days (unix_date(CAST(_this AS DATE)) - unix_date(CAST(_expression AS DATE)))
+  days_crossed: *days
   hours_crossed: timestampdiff(HOUR, date_trunc('HOUR', _expression), date_trunc('HOUR', _this))
   minutes_crossed: timestampdiff(MINUTE, date_trunc('MINUTE', _expression), date_trunc('MINUTE', _this))
   seconds_crossed: timestampdiff(SECOND, date_trunc('SECOND', _expression), date_trunc('SECOND', _this))

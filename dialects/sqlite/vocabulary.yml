@@ -1,7 +1,7 @@
-# See ../duckdb/vocabulary.yml for what each key means, and compiler/translate/operations.py for `few_types`.
+# See ../duckdb/vocabulary.yml for what each key means.
 
 traits: >
-  few_types integer_division substring_from_end truncating_cast like_ignores_case no_group_by_all
+  integer_division substring_from_end truncating_cast like_ignores_case no_group_by_all
   having_needs_aggregate values_have_numbered_columns
 
 # Where SQLite would make a value up, these raise: json_extract() quotes a bad path in its error.
@@ -12,39 +12,46 @@ idioms:
     WHEN _this IS NULL OR CAST(9e999 AS REAL) >= CAST(_this AS TEXT)
     THEN coalesce(CASE WHEN typeof(_this + 0) = 'integer' THEN _this + 0 END, CAST(round(_this) AS INTEGER))
     ELSE json_extract('{}', 'sqlassay: ' || 'not a number') END
-  cast_to_truncated_integer: >
+  truncating_cast: &truncated >
     CASE WHEN _this IS NULL OR CAST(9e999 AS REAL) >= CAST(_this AS TEXT) THEN CAST(_this + 0 AS INTEGER)
     ELSE json_extract('{}', 'sqlassay: ' || 'not a number') END
-  cast_to_float: >
+  cast_of_a_whole_number: *truncated
+  cast_to_float: &float >
     CASE WHEN _this IS NULL OR CAST(9e999 AS REAL) >= CAST(_this AS TEXT) THEN CAST(_this AS REAL)
     ELSE json_extract('{}', 'sqlassay: ' || 'not a number') END
-  cast_to_decimal: >
+  unbounded_decimal: *float
+  cast_to_scale: >
     CASE WHEN _this IS NULL OR CAST(9e999 AS REAL) >= CAST(_this AS TEXT) THEN round(_this, _scale)
     ELSE json_extract('{}', 'sqlassay: ' || 'not a number') END
   try_cast_to_integer: >
     CASE WHEN CAST(9.2e18 AS REAL) >= CAST(_this AS TEXT) AND _this + 0 >= -9.2e18
     THEN coalesce(CASE WHEN typeof(_this + 0) = 'integer' THEN _this + 0 END, CAST(round(_this) AS INTEGER)) END
-  try_cast_to_truncated_integer: >
+  truncating_try_cast: &try_truncated >
     CASE WHEN CAST(9.2e18 AS REAL) >= CAST(_this AS TEXT) AND _this + 0 >= -9.2e18
     AND 'integer' IN (typeof(_this + 0), replace(typeof(_this), 'real', 'integer')) THEN CAST(_this + 0 AS INTEGER) END
+  try_cast_of_a_whole_number: *try_truncated
+  try_cast_to_text: CAST(_this AS TEXT)
   try_cast_to_float: CASE WHEN CAST(9e999 AS REAL) >= CAST(_this AS TEXT) THEN CAST(_this AS REAL) END
   cast_to_boolean: >
     CASE WHEN typeof(_this) != 'text' THEN _this != 0 WHEN lower(_this) IN ('true', 't', '1') THEN 1
     WHEN lower(_this) IN ('false', 'f', '0') THEN 0 ELSE json_extract('{}', 'sqlassay: ' || 'not a boolean') END
   cutting_cast: null
-  try_cast: CAST(_this AS _to)
+  cast_to_another_type: null
+  try_cast: null
+  rounding_to_tens: null
+  bitwisexor: null
   remainder: (_this - _expression * CAST(_this / _expression AS INTEGER))
   pmod: ((_arg1 % _arg2 + _arg2) % _arg2)
-  typed_quotient: (_this / _expression)
+  whole_division: (_this / _expression)
   truncated_quotient: CAST(_this / _expression AS INTEGER)
 
   # A date is a text, which arithmetic would read as its year.
-  sum_of_unknown_type: >
-    (CASE WHEN _this GLOB '????-??-??*' THEN json_extract('{}', 'sqlassay: ' || 'cast a date to add to it')
-    ELSE _this END + _expression)
-  difference_of_unknown_type: >
-    (CASE WHEN _this GLOB '????-??-??*' THEN json_extract('{}', 'sqlassay: ' || 'cast dates to subtract them')
-    ELSE _this END - _expression)
+  checked_addend: >
+    CASE WHEN _this GLOB '????-??-??*' THEN json_extract('{}', 'sqlassay: ' || 'cast a date to calculate with it')
+    ELSE _this END
+  arithmetic_on_a_time: null
+  interval_as_a_value: null
+  interval_between_dates: null
   day_as_date: _this
   day_as_timestamp: (_this || ' 00:00:00')
   cast_to_date: &date >
@@ -77,25 +84,19 @@ idioms:
   whole_months_between: null
   whole_calendar_units_between: null
   datediff: null
-  year_boundaries_between: (strftime('%Y', _this) - strftime('%Y', _expression))
-  month_boundaries_between: >
+  years_crossed: (strftime('%Y', _this) - strftime('%Y', _expression))
+  months_crossed: >
     ((strftime('%Y', _this) - strftime('%Y', _expression)) * 12 + strftime('%m', _this) - strftime('%m', _expression))
-  day_boundaries_between: *days
-  hour_boundaries_between: ((unixepoch(strftime('%Y-%m-%d %H:00', _this)) - unixepoch(strftime('%Y-%m-%d %H:00', _expression))) / 3600)
-  minute_boundaries_between: ((unixepoch(strftime('%Y-%m-%d %H:%M', _this)) - unixepoch(strftime('%Y-%m-%d %H:%M', _expression))) / 60)
-  second_boundaries_between: (unixepoch(_this) - unixepoch(_expression))
+  days_crossed: *days
+  hours_crossed: ((unixepoch(strftime('%Y-%m-%d %H:00', _this)) - unixepoch(strftime('%Y-%m-%d %H:00', _expression))) / 3600)
+  minutes_crossed: ((unixepoch(strftime('%Y-%m-%d %H:%M', _this)) - unixepoch(strftime('%Y-%m-%d %H:%M', _expression))) / 60)
+  seconds_crossed: (unixepoch(_this) - unixepoch(_expression))
   start_of_the_year: datetime(_this, 'start of year')
   start_of_the_month: datetime(_this, 'start of month')
   start_of_the_week: datetime(_this, 'start of day', '-6 days', 'weekday 1')
   start_of_the_day: datetime(_this, 'start of day')
   start_of_the_hour: strftime('%Y-%m-%d %H:00:00', _this)
   start_of_the_minute: strftime('%Y-%m-%d %H:%M:00', _this)
-  year_of_a_time: CAST(strftime('%Y', _expression) AS INTEGER)
-  quarter_of_a_time: ((strftime('%m', _expression) + 2) / 3)
-  month_of_a_time: CAST(strftime('%m', _expression) AS INTEGER)
-  day_of_a_time: CAST(strftime('%d', _expression) AS INTEGER)
-  hour_of_a_time: CAST(strftime('%H', _expression) AS INTEGER)
-  minute_of_a_time: CAST(strftime('%M', _expression) AS INTEGER)
   whole_seconds: CAST(strftime('%S', _expression) AS INTEGER)
   fractional_seconds: CAST(strftime('%f', _expression) AS REAL)
   year: CAST(strftime('%Y', _this) AS INTEGER)
@@ -108,7 +109,14 @@ idioms:
   minute: CAST(strftime('%M', _this) AS INTEGER)
   second: CAST(strftime('%S', _this) AS INTEGER)
   spark.weekday: ((strftime('%w', _arg1) + 6) % 7)
-  letters_in_a_time_format: null
+  dayofweekiso: ((strftime('%w', _this) + 6) % 7 + 1)
+  weekofyear: null
+  other_field_of_a_time: null
+  datetrunc: null
+  timestamptrunc: null
+  uncommon_time_format: null
+  date_with_a_format_or_zone: null
+  at_time_zone: null
   timestrtotime: *timestamp
   now: CURRENT_TIMESTAMP
   tsordstotimestamp: null
@@ -128,7 +136,10 @@ idioms:
   not_like_a_computed_pattern: >
     (NOT _this GLOB replace(replace(replace(replace(replace(_expression,
     '[', '[[]'), '*', '[*]'), '?', '[?]'), '%', '*'), char(95), '?'))
+  like_with_a_computed_escape: null
+  ilike_beyond_ascii: null
   concatenation: _all
+  concat_of_known: _all
   separated_concatenation: substr(_all, length(_separator) + 1)
   concatenation_of_a_sum: (_this || _expression)
   concatws: null
@@ -160,6 +171,15 @@ idioms:
   explode: null
   generateseries: null
   explodinggenerateseries: null
+  subscript: null
+  comparison_with_any: null
+  comparison_with_all: null
+  ordered_aggregate: null
+  asof_or_positional_join: null
+  lateral: null
+  rollup: null
+  cube: null
+  groupingsets: null
   star_with_changes: null
   order_by_all: null
   union_by_name: null

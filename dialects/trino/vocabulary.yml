@@ -1,7 +1,7 @@
 # See ../duckdb/vocabulary.yml for what each key means.
 
 traits: >
-  integer_division cutting_cast dollar_backreferences no_group_by_all average_keeps_scale
+  integer_division cutting_cast dollar_backreferences no_group_by_all
 
 # In Trino's SQL these give NULL, or count, where others do not.
 untranslatable: >
@@ -17,14 +17,14 @@ idioms:
     THEN CAST(truncate(TRY_CAST(_this AS decimal(38, 18))) AS bigint) ELSE CAST(_this AS bigint) END AS _to)
   try_cast_to_integer: null
   truncating_try_cast: null
-  whole_decimal: CAST(_this AS decimal(10, 0))
   unbounded_decimal: null
   # Without a precision it would keep milliseconds.
   cast_to_timestamp: CAST(_this AS timestamp(6))
-  cast_to_timestampntz: CAST(_this AS timestamp(6))
   cast_to_timestamptz: CAST(_this AS timestamp(6) with time zone)
   time_as_text: CAST(_text AS timestamp(6))
 
+  # The average of decimals would keep their scale.
+  averaged: CAST(_this AS double)
   whole_division: null
   common_logarithm: log10(_this)
   pmod: ((_arg1 % _arg2 + _arg2) % _arg2)

@@ -20,7 +20,6 @@ idioms:
   fractional_seconds: (datepart(second, _expression) + datepart(microsecond, _expression) / 1e6)
   dates_between: datediff(day, CAST(_expression AS date), CAST(_this AS date))
   whole_units_between: (datediff_big(microsecond, CAST(_expression AS datetime2), CAST(_this AS datetime2)) / 1000000 / _seconds)
-  whole_decimal: CAST(_this AS decimal(10, 0))
   count_without_argument: count_big(*)
   isnull: (_arg1 IS NULL)
   isnotnull: (_arg1 IS NOT NULL)

@@ -71,6 +71,8 @@ def _imitated(node):
             return exp.Literal.string(chr(node.expressions[0].to_py()))
         case exp.In() if node.expressions and node.expressions[0].is_string:  # it ignores trailing spaces
             return exp.In(this=_call("rtrim", node.this), expressions=[_call("rtrim", e) for e in node.expressions])
+        case exp.NumberToStr() | exp.TimeToStr():  # FORMAT(..., 'G15')
+            return _call("printf", exp.Literal.string("%.15g"), node.this)
         case exp.Div():
             return exp.IntDiv(this=node.this, expression=node.expression)
         case exp.Like():

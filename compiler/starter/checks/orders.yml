@@ -2,4 +2,4 @@
 # For a table that exists already, write "table: schema.name" in place of "file".
 file: data/orders.csv
 checks:
-  - row_count: { min: 1 }
+  - unique: [id]

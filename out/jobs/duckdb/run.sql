@@ -35,6 +35,8 @@ CREATE OR REPLACE TEMP MACRO sqlassay_exact(value) AS
 CREATE OR REPLACE TEMP MACRO sqlassay_fingerprint(value) AS
   CASE WHEN typeof(value) IN ('INTEGER', 'BIGINT') THEN coalesce(TRY_CAST(value AS BIGINT), 0)
     ELSE CAST(hash(value) >> 1 AS BIGINT) END;
+CREATE OR REPLACE TEMP MACRO sqlassay_fresh(name) AS
+  CASE WHEN left(getvariable(name), 36) = getvariable('sqlassay_run') THEN substr(getvariable(name), 37) END;
 CREATE OR REPLACE TEMP MACRO sqlassay_writing(node) AS
   coalesce(CAST(sqlassay_of(node) ->> 'transaction' AS UBIGINT) = txid_current(), false);
 CREATE OR REPLACE TEMP MACRO sqlassay_written(node) AS
@@ -43,6 +45,13 @@ CREATE OR REPLACE TEMP MACRO sqlassay_objects(node) AS
   (sqlassay_of(node) ->> 'clear') = 'false';
 CREATE OR REPLACE TEMP MACRO sqlassay_has(node, name) AS
   coalesce(list_contains(sqlassay_of(node) ->> '$.columns[*]', name), false);
+CREATE OR REPLACE TEMP MACRO sqlassay_cut_short(name, given, wanted) AS
+  format(CASE
+    WHEN given = wanted THEN NULL
+    WHEN regexp_full_match(wanted, '.*INT|U?INTEGER|DECIMAL.[0-9]+,0.') AND regexp_full_match(given, 'FLOAT|DOUBLE|DECIMAL.*[)]|VARCHAR|JSON')
+      THEN 'WHEN TRY_CAST("{0}" AS DECIMAL(38, 9)) % 1 <> 0 THEN ''{1}'''
+    WHEN wanted = 'DATE' THEN 'WHEN TRY_CAST("{0}" AS TIMESTAMP) <> TRY_CAST("{0}" AS DATE) THEN ''{1}'''
+  END, replace(name, '"', '""'), replace(name, '''', ''''''));
 CREATE OR REPLACE TEMP TABLE sqlassay_commits (transaction UBIGINT);
 
 -- build_gold_fleet_vans (build, _config.fleet.yml)
@@ -178,6 +187,13 @@ DROP TABLE IF EXISTS temp.main.sqlassay_typed;
 BEGIN;
 CREATE SCHEMA IF NOT EXISTS "sqlassay_2d70920a8515860f";
 DROP SCHEMA "sqlassay_2d70920a8515860f" CASCADE;
+SET VARIABLE sqlassay_97ca495c26708bf7_narrowing = (
+  SELECT getvariable('sqlassay_run') || coalesce(
+    'SELECT min(CASE ' || string_agg(sqlassay_cut_short(given.column_name, given.column_type, wanted.column_type), ' ')
+      || ' END) FROM temp.main.sqlassay_gold_fleet_vans_50e4070c90', 'SELECT NULL')
+  FROM (DESCRIBE temp.main.sqlassay_gold_fleet_vans_50e4070c90) AS given
+  JOIN (DESCRIBE "gold"."fleet_vans") AS wanted ON lower(given.column_name) = lower(wanted.column_name)
+);
 SET VARIABLE sqlassay_97ca495c26708bf7 = (
   SELECT CASE
     WHEN NOT (
@@ -185,6 +201,7 @@ SET VARIABLE sqlassay_97ca495c26708bf7 = (
       AND sqlassay_clear('check_gold_fleet_vans_not_null_depot')
     ) THEN NULL
     WHEN mismatch IS NOT NULL THEN sqlassay_result('error', NULL, mismatch)
+    WHEN narrowed IS NOT NULL THEN sqlassay_result('error', NULL, 'the target would drop a fraction or a time of day: cast it in the query, or alter the column ' || narrowed)
     WHEN NOT (NOT (sqlassay_clear('check_gold_fleet_vans_min_rows')
       AND sqlassay_clear('check_gold_fleet_vans_duplicate_key')
       AND sqlassay_clear('check_gold_fleet_vans_post_run'))) THEN sqlassay_of('gold.fleet_vans')
@@ -203,7 +220,7 @@ SET VARIABLE sqlassay_97ca495c26708bf7 = (
       UNION ALL
       SELECT 'the query has no column ' || name FROM wanted WHERE NOT (optional) AND name NOT IN (SELECT name FROM given)
     ) AS differences
-  ) AS compared (mismatch)
+  ) AS compared (mismatch), query(sqlassay_fresh('sqlassay_97ca495c26708bf7_narrowing')) AS looked_for (narrowed)
 );
 DELETE FROM "gold"."fleet_vans" WHERE sqlassay_writing('gold.fleet_vans') AND EXISTS (SELECT 1 FROM temp.main.sqlassay_gold_fleet_vans_50e4070c90);
 SET VARIABLE sqlassay_97ca495c26708bf7 = sqlassay_with(sqlassay_of('gold.fleet_vans'), 'before', (SELECT count(*) FROM "gold"."fleet_vans"));
@@ -308,6 +325,13 @@ BEGIN;
 INSERT INTO temp.main.sqlassay_commits SELECT txid_current();
 CREATE SCHEMA IF NOT EXISTS "sqlassay_2d70920a8515860f";
 DROP SCHEMA "sqlassay_2d70920a8515860f" CASCADE;
+SET VARIABLE sqlassay_97ca495c26708bf7_narrowing = (
+  SELECT getvariable('sqlassay_run') || coalesce(
+    'SELECT min(CASE ' || string_agg(sqlassay_cut_short(given.column_name, given.column_type, wanted.column_type), ' ')
+      || ' END) FROM temp.main.sqlassay_gold_fleet_vans_50e4070c90', 'SELECT NULL')
+  FROM (DESCRIBE temp.main.sqlassay_gold_fleet_vans_50e4070c90) AS given
+  JOIN (DESCRIBE "gold"."fleet_vans") AS wanted ON lower(given.column_name) = lower(wanted.column_name)
+);
 SET VARIABLE sqlassay_97ca495c26708bf7 = (
   SELECT CASE
     WHEN NOT (
@@ -315,6 +339,7 @@ SET VARIABLE sqlassay_97ca495c26708bf7 = (
       AND sqlassay_clear('check_gold_fleet_vans_not_null_depot')
     ) THEN NULL
     WHEN mismatch IS NOT NULL THEN sqlassay_result('error', NULL, mismatch)
+    WHEN narrowed IS NOT NULL THEN sqlassay_result('error', NULL, 'the target would drop a fraction or a time of day: cast it in the query, or alter the column ' || narrowed)
     WHEN NOT (sqlassay_clear('check_gold_fleet_vans_min_rows')
       AND sqlassay_clear('check_gold_fleet_vans_duplicate_key')
       AND sqlassay_clear('check_gold_fleet_vans_post_run')) THEN sqlassay_of('gold.fleet_vans')
@@ -333,7 +358,7 @@ SET VARIABLE sqlassay_97ca495c26708bf7 = (
       UNION ALL
       SELECT 'the query has no column ' || name FROM wanted WHERE NOT (optional) AND name NOT IN (SELECT name FROM given)
     ) AS differences
-  ) AS compared (mismatch)
+  ) AS compared (mismatch), query(sqlassay_fresh('sqlassay_97ca495c26708bf7_narrowing')) AS looked_for (narrowed)
 );
 DELETE FROM "gold"."fleet_vans" WHERE sqlassay_writing('gold.fleet_vans') AND EXISTS (SELECT 1 FROM temp.main.sqlassay_gold_fleet_vans_50e4070c90);
 SET VARIABLE sqlassay_97ca495c26708bf7 = sqlassay_with(sqlassay_of('gold.fleet_vans'), 'before', (SELECT count(*) FROM "gold"."fleet_vans"));

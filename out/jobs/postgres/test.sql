@@ -178,6 +178,17 @@ SELECT
             LIMIT 1
           ));
         IF problem IS NOT NULL THEN RAISE SQLSTATE 'SA002' USING MESSAGE = problem; END IF;
+        EXECUTE (
+          SELECT coalesce('SELECT min(CASE ' || string_agg(format(CASE kept
+              WHEN 'date'::regtype THEN 'WHEN CAST(%1$I AS timestamp) <> CAST(%1$I AS date) THEN %1$L'
+              ELSE 'WHEN round(CAST(%1$I AS numeric), 9) %% 1 <> 0 THEN %1$L' END, attname), ' ') || ' END) FROM pg_temp.sqlassay_gold_fleet_vans_50e4070c90', 'SELECT NULL')
+          FROM pg_attribute AS given JOIN pg_attribute AS wanted USING (attname) JOIN pg_type ON pg_type.oid = wanted.atttypid,
+            coalesce(nullif(typbasetype, 0), wanted.atttypid) AS kept, greatest(typtypmod, wanted.atttypmod) AS size
+          WHERE given.attrelid = 'pg_temp.sqlassay_gold_fleet_vans_50e4070c90'::regclass AND wanted.attrelid = target AND (given.atttypid, given.atttypmod) <> (kept, size)
+            AND given.atttypid <> ALL ('{int2,int4,int8,bool}'::regtype[]) AND given.attnum > 0
+            AND (kept = ANY ('{int2,int4,int8,date}'::regtype[]) OR kept = 'numeric'::regtype AND (size - 4) % 65536 = 0)
+        ) INTO problem;
+        IF problem IS NOT NULL THEN RAISE SQLSTATE 'SA002' USING MESSAGE = 'the target would drop a fraction or a time of day: cast it in the query, or alter the column ' || problem; END IF;
         SELECT string_agg(quote_ident(attname), ', '), string_agg(CASE
             WHEN given.atttypid = 'text'::regtype AND typcategory <> 'S' THEN format('CAST(%I AS %s)', attname, format_type(wanted.atttypid, -1))
             ELSE quote_ident(attname) END, ', ')

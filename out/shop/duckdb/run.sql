@@ -1,7 +1,7 @@
 -- run.sql for duckdb, compiled by sqlassay. Edit the project, not this file.
 --
 -- Run it from the project's folder:
---   duckdb -box <database> < run.sql
+--   duckdb -box <database> < <its folder>/run.sql
 --
 -- Create these folders first:
 --   lake/revenue
@@ -43,8 +43,12 @@ CREATE OR REPLACE TEMP MACRO sqlassay_fits_double(value) AS
 CREATE OR REPLACE TEMP MACRO sqlassay_number(value) AS
   concat(TRY_CAST(CAST(value AS VARCHAR) AS DOUBLE) + 0.0, ' ',
     trim(regexp_replace(CAST(value AS VARCHAR), '[eE].*|[^0-9]', '', 'g'), '0'));
+CREATE OR REPLACE TEMP MACRO sqlassay_fresh(name) AS
+  CASE WHEN left(getvariable(name), 36) = getvariable('sqlassay_run') THEN substr(getvariable(name), 37) END;
 CREATE OR REPLACE TEMP MACRO sqlassay_path(path) AS
   coalesce(getvariable('sqlassay_root') || '/', '') || path;
+CREATE OR REPLACE TEMP MACRO sqlassay_glob(pattern) AS
+  coalesce(regexp_replace(getvariable('sqlassay_root'), '[[*?]', '[\0]', 'g') || '/', '') || pattern;
 CREATE OR REPLACE TEMP MACRO sqlassay_writing(node) AS
   coalesce(CAST(sqlassay_of(node) ->> 'transaction' AS UBIGINT) = txid_current(), false);
 CREATE OR REPLACE TEMP MACRO sqlassay_written(node) AS
@@ -53,6 +57,13 @@ CREATE OR REPLACE TEMP MACRO sqlassay_objects(node) AS
   (sqlassay_of(node) ->> 'clear') = 'false';
 CREATE OR REPLACE TEMP MACRO sqlassay_has(node, name) AS
   coalesce(list_contains(sqlassay_of(node) ->> '$.columns[*]', name), false);
+CREATE OR REPLACE TEMP MACRO sqlassay_cut_short(name, given, wanted) AS
+  format(CASE
+    WHEN given = wanted THEN NULL
+    WHEN regexp_full_match(wanted, '.*INT|U?INTEGER|DECIMAL.[0-9]+,0.') AND regexp_full_match(given, 'FLOAT|DOUBLE|DECIMAL.*[)]|VARCHAR|JSON')
+      THEN 'WHEN TRY_CAST("{0}" AS DECIMAL(38, 9)) % 1 <> 0 THEN ''{1}'''
+    WHEN wanted = 'DATE' THEN 'WHEN TRY_CAST("{0}" AS TIMESTAMP) <> TRY_CAST("{0}" AS DATE) THEN ''{1}'''
+  END, replace(name, '"', '""'), replace(name, '''', ''''''));
 CREATE OR REPLACE TEMP TABLE sqlassay_commits (transaction UBIGINT);
 
 -- load data/customers.csv
@@ -60,12 +71,16 @@ DROP TABLE IF EXISTS temp.main.sqlassay_customers_49ea23fd14;
 CREATE OR REPLACE TEMP TABLE sqlassay_customers_49ea23fd14 AS
 SELECT * FROM (
   SELECT *
-  FROM read_csv(sqlassay_path('data/customers.csv'), header = true, skip = 0, comment = '', quote = '"', escape = '"',
-    all_varchar = true, hive_partitioning = false) AS sqlassay_row
+  FROM read_csv(sqlassay_glob('data/customers.csv'), hive_partitioning = false, header = true, comment = '', quote = '"', escape = '"', skip = 0,
+    all_varchar = true) AS sqlassay_row
   WHERE (
-    SELECT CASE WHEN len(Columns) > 1 OR (Delimiter = ',' AND NOT regexp_matches(Columns[1].name, '[;|\t]')) THEN true
-      ELSE error('the lines of data/customers.csv differ in their number of fields. Remove any title rows, short rows and lines of spaces') END
-    FROM sniff_csv(sqlassay_path('data/customers.csv'), header = true, skip = 0, comment = '', quote = '"', escape = '"', all_varchar = true)
+    SELECT CASE
+      WHEN lower(whole.Columns[1].name) <> 'sep=' AND (len(whole.Columns) > 1
+        OR whole.Delimiter = ',' AND len(rest.Columns) = 1 AND NOT regexp_matches(whole.Columns[1].name, '[;|\t]')) THEN true
+      ELSE error('the lines of data/customers.csv differ in their number of fields. Remove any title rows, short rows and lines of spaces')
+    END
+    FROM sniff_csv(sqlassay_glob('data/customers.csv'), header = true, comment = '', quote = '"', escape = '"', all_varchar = true, skip = 0) AS whole,
+      sniff_csv(sqlassay_glob('data/customers.csv'), header = true, comment = '', quote = '"', escape = '"', all_varchar = true) AS rest
   )
 );
 
@@ -134,12 +149,16 @@ WITH
       CAST(sqlassay_row."status" AS TEXT) AS "status",
       CAST(sqlassay_row."amount" AS DECIMAL(12, 2)) AS "amount"
     )
-    FROM read_csv(sqlassay_path('data/orders.csv'), header = true, skip = 0, comment = '', quote = '"', escape = '"',
-      all_varchar = true, hive_partitioning = false) AS sqlassay_row
+    FROM read_csv(sqlassay_glob('data/orders.csv'), hive_partitioning = false, header = true, comment = '', quote = '"', escape = '"', skip = 0,
+      all_varchar = true) AS sqlassay_row
     WHERE (
-      SELECT CASE WHEN len(Columns) > 1 OR (Delimiter = ',' AND NOT regexp_matches(Columns[1].name, '[;|\t]')) THEN true
-        ELSE error('the lines of data/orders.csv differ in their number of fields. Remove any title rows, short rows and lines of spaces') END
-      FROM sniff_csv(sqlassay_path('data/orders.csv'), header = true, skip = 0, comment = '', quote = '"', escape = '"', all_varchar = true)
+      SELECT CASE
+        WHEN lower(whole.Columns[1].name) <> 'sep=' AND (len(whole.Columns) > 1
+          OR whole.Delimiter = ',' AND len(rest.Columns) = 1 AND NOT regexp_matches(whole.Columns[1].name, '[;|\t]')) THEN true
+        ELSE error('the lines of data/orders.csv differ in their number of fields. Remove any title rows, short rows and lines of spaces')
+      END
+      FROM sniff_csv(sqlassay_glob('data/orders.csv'), header = true, comment = '', quote = '"', escape = '"', all_varchar = true, skip = 0) AS whole,
+        sniff_csv(sqlassay_glob('data/orders.csv'), header = true, comment = '', quote = '"', escape = '"', all_varchar = true) AS rest
     )
   ) AS sqlassay_row
   ),
@@ -149,12 +168,16 @@ WITH
       CAST(sqlassay_row."country" AS TEXT) AS "country",
       CAST(sqlassay_row."email" AS TEXT) AS "email"
     )
-    FROM read_csv(sqlassay_path('data/customers.csv'), header = true, skip = 0, comment = '', quote = '"', escape = '"',
-      all_varchar = true, hive_partitioning = false) AS sqlassay_row
+    FROM read_csv(sqlassay_glob('data/customers.csv'), hive_partitioning = false, header = true, comment = '', quote = '"', escape = '"', skip = 0,
+      all_varchar = true) AS sqlassay_row
     WHERE (
-      SELECT CASE WHEN len(Columns) > 1 OR (Delimiter = ',' AND NOT regexp_matches(Columns[1].name, '[;|\t]')) THEN true
-        ELSE error('the lines of data/customers.csv differ in their number of fields. Remove any title rows, short rows and lines of spaces') END
-      FROM sniff_csv(sqlassay_path('data/customers.csv'), header = true, skip = 0, comment = '', quote = '"', escape = '"', all_varchar = true)
+      SELECT CASE
+        WHEN lower(whole.Columns[1].name) <> 'sep=' AND (len(whole.Columns) > 1
+          OR whole.Delimiter = ',' AND len(rest.Columns) = 1 AND NOT regexp_matches(whole.Columns[1].name, '[;|\t]')) THEN true
+        ELSE error('the lines of data/customers.csv differ in their number of fields. Remove any title rows, short rows and lines of spaces')
+      END
+      FROM sniff_csv(sqlassay_glob('data/customers.csv'), header = true, comment = '', quote = '"', escape = '"', all_varchar = true, skip = 0) AS whole,
+        sniff_csv(sqlassay_glob('data/customers.csv'), header = true, comment = '', quote = '"', escape = '"', all_varchar = true) AS rest
     )
   ) AS sqlassay_row
   )

@@ -37,6 +37,8 @@ CREATE OR REPLACE TEMP MACRO sqlassay_fingerprint(value) AS
 CREATE OR REPLACE TEMP MACRO sqlassay_time(value) AS
   CASE WHEN regexp_full_match(value, '[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])([ T]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]+)?(Z|[-+](0[0-9]|1[0-5])(:?[0-5][0-9])?)?)?)?')
     THEN TRY_CAST(value AS TIMESTAMPTZ) END;
+CREATE OR REPLACE TEMP MACRO sqlassay_fresh(name) AS
+  CASE WHEN left(getvariable(name), 36) = getvariable('sqlassay_run') THEN substr(getvariable(name), 37) END;
 CREATE OR REPLACE TEMP MACRO sqlassay_writing(node) AS
   coalesce(CAST(sqlassay_of(node) ->> 'transaction' AS UBIGINT) = txid_current(), false);
 CREATE OR REPLACE TEMP MACRO sqlassay_written(node) AS
@@ -45,6 +47,13 @@ CREATE OR REPLACE TEMP MACRO sqlassay_objects(node) AS
   (sqlassay_of(node) ->> 'clear') = 'false';
 CREATE OR REPLACE TEMP MACRO sqlassay_has(node, name) AS
   coalesce(list_contains(sqlassay_of(node) ->> '$.columns[*]', name), false);
+CREATE OR REPLACE TEMP MACRO sqlassay_cut_short(name, given, wanted) AS
+  format(CASE
+    WHEN given = wanted THEN NULL
+    WHEN regexp_full_match(wanted, '.*INT|U?INTEGER|DECIMAL.[0-9]+,0.') AND regexp_full_match(given, 'FLOAT|DOUBLE|DECIMAL.*[)]|VARCHAR|JSON')
+      THEN 'WHEN TRY_CAST("{0}" AS DECIMAL(38, 9)) % 1 <> 0 THEN ''{1}'''
+    WHEN wanted = 'DATE' THEN 'WHEN TRY_CAST("{0}" AS TIMESTAMP) <> TRY_CAST("{0}" AS DATE) THEN ''{1}'''
+  END, replace(name, '"', '""'), replace(name, '''', ''''''));
 CREATE OR REPLACE TEMP TABLE sqlassay_commits (transaction UBIGINT);
 
 -- check_erp_stock_not_null_sku_on_hand (check, checks/stock.yml)
@@ -163,6 +172,13 @@ DROP SCHEMA "sqlassay_908880209a64ea53" CASCADE;
 CREATE SCHEMA IF NOT EXISTS "reporting";
 CREATE TABLE IF NOT EXISTS "reporting"."stock" AS
 SELECT * FROM temp.main.sqlassay_stock_current_951b89f98f LIMIT 0;
+SET VARIABLE sqlassay_f41da4751d4da0e2_narrowing = (
+  SELECT getvariable('sqlassay_run') || coalesce(
+    'SELECT min(CASE ' || string_agg(sqlassay_cut_short(given.column_name, given.column_type, wanted.column_type), ' ')
+      || ' END) FROM temp.main.sqlassay_stock_current_951b89f98f', 'SELECT NULL')
+  FROM (DESCRIBE temp.main.sqlassay_stock_current_951b89f98f) AS given
+  JOIN (DESCRIBE "reporting"."stock") AS wanted ON lower(given.column_name) = lower(wanted.column_name)
+);
 SET VARIABLE sqlassay_f41da4751d4da0e2 = (
   SELECT CASE
     WHEN NOT (
@@ -171,6 +187,7 @@ SET VARIABLE sqlassay_f41da4751d4da0e2 = (
       AND sqlassay_clear('check_stock_current_never_negative')
     ) THEN NULL
     WHEN mismatch IS NOT NULL THEN sqlassay_result('error', NULL, mismatch)
+    WHEN narrowed IS NOT NULL THEN sqlassay_result('error', NULL, 'the target would drop a fraction or a time of day: cast it in the query, or alter the column ' || narrowed)
     ELSE sqlassay_with(sqlassay_result('error', NULL, 'not run'), 'transaction', txid_current())
   END
   FROM (
@@ -186,7 +203,7 @@ SET VARIABLE sqlassay_f41da4751d4da0e2 = (
       UNION ALL
       SELECT 'the query has no column ' || name FROM wanted WHERE NOT (optional) AND name NOT IN (SELECT name FROM given)
     ) AS differences
-  ) AS compared (mismatch)
+  ) AS compared (mismatch), query(sqlassay_fresh('sqlassay_f41da4751d4da0e2_narrowing')) AS looked_for (narrowed)
 );
 SET VARIABLE sqlassay_335bb59b8d6c8e13 = CASE
   WHEN sqlassay_writing('db.reporting.stock') THEN sqlassay_result('error', NULL, 'not run') ELSE sqlassay_of('keys of db.reporting.stock')

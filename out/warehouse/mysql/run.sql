@@ -250,7 +250,7 @@ EXECUTE sqlassay_change;
 SET @sqlassay_f41da4751d4d_going = @sqlassay_pending AND row_count() >= 0, @sqlassay_pending = NULL, @sqlassay_change = NULL;
 DEALLOCATE PREPARE sqlassay_change;
 SET @sqlassay_pending = @sqlassay_f41da4751d4d_going, @sqlassay_f41da4751d4d_going = NULL,
-  @sqlassay_change = if(@sqlassay_f41da4751d4d_going, replace("WITH
+  @sqlassay_change = if(@sqlassay_f41da4751d4d_going, replace(replace(replace("WITH
     given AS (SELECT lower(name) AS name FROM json_table(CONVERT(@sqlassay_0ffae5403894_columns USING utf8mb4), '$[*]' COLUMNS (name varchar(255) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin PATH '$')) AS names),
     wanted AS (
       SELECT lower(CONVERT(column_name USING utf8mb4) COLLATE utf8mb4_bin) AS name,
@@ -288,7 +288,8 @@ SET @sqlassay_pending = @sqlassay_f41da4751d4d_going, @sqlassay_f41da4751d4d_goi
     (
       SELECT 'a NULL would turn into the time or the next number in a NOT NULL column'
       FROM sqlassay_stock_current_951b89f98f WHERE sqlassay__filled LIMIT 1
-    )
+    ),
+    (SELECT concat('the target would drop a fraction or a time of day: cast it in the query, or alter the column ', min(coalesce(sqlassay__rounded, sqlassay__dated))) FROM sqlassay_stock_current_951b89f98f)
   ) INTO @sqlassay_f41da4751d4d_found",
     'sqlassay__filled', coalesce((
       SELECT group_concat(replace("? IS NULL", '?', concat('`', replace(name, '`', '``'), '`')) SEPARATOR ' OR ')
@@ -296,7 +297,21 @@ SET @sqlassay_pending = @sqlassay_f41da4751d4d_going, @sqlassay_f41da4751d4d_goi
       WHERE lower(name) IN (
         SELECT lower(CONVERT(column_name USING utf8mb4) COLLATE utf8mb4_bin) FROM information_schema.columns
         WHERE table_schema = 'reporting' AND table_name = 'stock' AND is_nullable = 'NO' AND (data_type = 'timestamp' OR extra LIKE '%auto_increment%')) AND lower(name) NOT IN (lower('sku'))
-    ), 'false')), 'DO 0');
+    ), 'false')),
+    'sqlassay__rounded', coalesce((
+      SELECT group_concat(concat('nullif(repeat(', quote(name), ', '), replace("round(?, 9) <> round(?)), '')", '?', concat('`', replace(name, '`', '``'), '`')) SEPARATOR ', ')
+      FROM json_table(CONVERT(@sqlassay_0ffae5403894_columns USING utf8mb4), '$[*]' COLUMNS (name varchar(255) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin PATH '$')) AS names
+      WHERE lower(name) IN (
+        SELECT lower(CONVERT(column_name USING utf8mb4) COLLATE utf8mb4_bin) FROM information_schema.columns
+        WHERE table_schema = 'reporting' AND table_name = 'stock' AND numeric_scale = 0)
+    ), 'NULL')),
+    'sqlassay__dated', coalesce((
+      SELECT group_concat(concat('nullif(repeat(', quote(name), ', '), replace("CAST(? AS DATETIME(6)) <> CAST(? AS DATE)), '')", '?', concat('`', replace(name, '`', '``'), '`')) SEPARATOR ', ')
+      FROM json_table(CONVERT(@sqlassay_0ffae5403894_columns USING utf8mb4), '$[*]' COLUMNS (name varchar(255) CHARACTER SET utf8mb4 COLLATE utf8mb4_bin PATH '$')) AS names
+      WHERE lower(name) IN (
+        SELECT lower(CONVERT(column_name USING utf8mb4) COLLATE utf8mb4_bin) FROM information_schema.columns
+        WHERE table_schema = 'reporting' AND table_name = 'stock' AND data_type = 'date')
+    ), 'NULL')), 'DO 0');
 PREPARE sqlassay_change FROM @sqlassay_change;
 EXECUTE sqlassay_change;
 SET @sqlassay_f41da4751d4d_going = @sqlassay_pending AND row_count() >= 0, @sqlassay_pending = NULL, @sqlassay_change = NULL;

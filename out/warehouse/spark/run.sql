@@ -380,9 +380,18 @@ BEGIN
       EXECUTE IMMEDIATE sqlassay_text INTO sqlassay_types;
       SET (sqlassay_text) = (
         SELECT 'CREATE OR REPLACE TEMPORARY VIEW sqlassay_f41da4751d4da0e2_typed AS SELECT ' || array_join(zip_with(sqlassay_wanted, sqlassay_types, (name, types) -> format_string(
-          if(types RLIKE '^string|\n(string|void)|^(tinyint|smallint|int|bigint|float|double|decimal[(0-9,)]+)\n(tinyint|smallint|int|bigint|float|double|decimal[(0-9,)]+)$|^(date|timestamp).*\n(date|timestamp)', 'CAST(%1$s AS %2$s) AS %3$s', '%1$s AS %3$s'),
+          CASE
+            WHEN types RLIKE '^([a-z]*int|decimal.[0-9]+,0.)\n(float|double|decimal|string)'
+              THEN 'if(TRY_CAST(%1$s AS DECIMAL(38, 18)) %% 1 <> 0, raise_error(%4$s), CAST(%1$s AS %2$s)) AS %3$s'
+            WHEN types RLIKE '^date\n(timestamp|string)'
+              THEN 'if(CAST(%1$s AS TIMESTAMP) <> CAST(%1$s AS DATE), raise_error(%4$s), CAST(%1$s AS %2$s)) AS %3$s'
+            WHEN types RLIKE '^string|\n(string|void)|^(tinyint|smallint|int|bigint|float|double|decimal[(0-9,)]+)\n(tinyint|smallint|int|bigint|float|double|decimal[(0-9,)]+)$|^(date|timestamp).*\n(date|timestamp)'
+              THEN 'CAST(%1$s AS %2$s) AS %3$s'
+            ELSE '%1$s AS %3$s'
+          END,
           if(array_contains(sqlassay_given, name), 'sqlassay_row.' || '`' || replace(name, '`', '``') || '`', get(filter(sqlassay_facts.columns, fact -> lower(fact.name) = name), 0).default),
-          split_part(types, chr(10), 1), '`' || replace(name, '`', '``') || '`')), ', ') || ' FROM sqlassay_stock_current_951b89f98f AS sqlassay_row'
+          split_part(types, chr(10), 1), '`' || replace(name, '`', '``') || '`',
+          quote(replace('the target would drop a fraction or a time of day: cast it in the query, or alter the column ' || name, chr(92), chr(92) || chr(92))))), ', ') || ' FROM sqlassay_stock_current_951b89f98f AS sqlassay_row'
         FROM VALUES (1)
       );
       EXECUTE IMMEDIATE sqlassay_text;
@@ -448,7 +457,7 @@ BEGIN
       IF sqlassay_way = 'swap' THEN
         INSERT INTO IDENTIFIER('`reporting`.' || 'sqlassay_908880209a64ea53_new_' || sqlassay_run) BY NAME SELECT * FROM sqlassay_f41da4751d4da0e2_kept;
         INSERT INTO IDENTIFIER('`reporting`.' || 'sqlassay_908880209a64ea53_new_' || sqlassay_run) BY NAME SELECT * FROM sqlassay_f41da4751d4da0e2_added;
-        SET (sqlassay_copied) = (SELECT count(*) FROM `reporting`.`stock`);
+        SET (sqlassay_copied) = (SELECT xxhash64(count(*), sort_array(collect_set(file))) FROM (SELECT input_file_name() AS file FROM `reporting`.`stock`));
       END IF;
       SET (sqlassay_phase) = (SELECT sqlassay_run || ' f41da4751d4da0e2 filled' FROM VALUES (1));
     ELSE
@@ -476,7 +485,7 @@ BEGIN
         DECLARE EXIT HANDLER FOR TABLE_OR_VIEW_NOT_FOUND, TABLE_OR_VIEW_ALREADY_EXISTS
           SET (sqlassay_f41da4751d4da0e2) = (SELECT (sqlassay_run, 'error', NULL, 'another run is writing this table, or has just written it; run again', NULL) FROM VALUES (1));
         EXECUTE IMMEDIATE 'REFRESH TABLE `reporting`.`stock`';
-        IF (SELECT count(*) FROM `reporting`.`stock`) <> sqlassay_copied THEN
+        IF (SELECT xxhash64(count(*), sort_array(collect_set(file))) FROM (SELECT input_file_name() AS file FROM `reporting`.`stock`)) <> sqlassay_copied THEN
           SET (sqlassay_f41da4751d4da0e2) = (SELECT (sqlassay_run, 'error', NULL, 'another run is writing this table, or has just written it; run again', NULL) FROM VALUES (1));
           LEAVE swap;
         END IF;

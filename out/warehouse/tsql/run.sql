@@ -58,14 +58,14 @@ EXEC sys.sp_executesql @alter;';
 -- Matches the columns of @rows with those of @target, or says in @problem why it must not be written.
 DECLARE @columns nvarchar(max), @values nvarchar(max), @changes nvarchar(max), @identity nvarchar(max);
 DECLARE @vet_target nvarchar(max) = N'
-DECLARE @id int = object_id(@target, N''U''), @lossy nvarchar(max);
+DECLARE @id int = object_id(@target, N''U''), @lossy nvarchar(max), @narrowed nvarchar(max);
 DECLARE @pair TABLE (
   name sysname NOT NULL, position int NULL, column_id int NULL, given sysname NULL, wanted sysname NULL,
-  wanted_collation sysname NULL, is_identity bit NULL, is_optional bit NULL, is_key bit NULL
+  wanted_collation sysname NULL, wanted_scale tinyint NULL, is_identity bit NULL, is_optional bit NULL, is_key bit NULL
 );
 INSERT INTO @pair
 SELECT coalesce(wanted.name COLLATE DATABASE_DEFAULT, given.name COLLATE DATABASE_DEFAULT), given.column_id, wanted.column_id,
-  type_name(given.system_type_id), type_name(wanted.system_type_id), wanted.collation_name, wanted.is_identity,
+  type_name(given.system_type_id), type_name(wanted.system_type_id), wanted.collation_name, wanted.scale, wanted.is_identity,
   iif(wanted.is_identity = 1 OR wanted.is_computed = 1 OR wanted.is_column_set = 1 OR wanted.generated_always_type <> 0
     OR wanted.system_type_id = 189 OR wanted.default_object_id <> 0, 1, 0),
   iif(EXISTS (SELECT 1 FROM openjson(@keys) WHERE value = wanted.name COLLATE DATABASE_DEFAULT), 1, 0)
@@ -108,10 +108,18 @@ SELECT
     THEN N''CAST(CAST(CAST(CAST('' + quoted + N'' AS nvarchar(max)) COLLATE '' + wanted_collation + N'' AS varchar(max)) AS nvarchar(max)) AS varbinary(max))''
       + N'' <> CAST(CAST('' + quoted + N'' AS nvarchar(max)) AS varbinary(max))''
     END + N'' THEN N'''''' + replace(name, N'''''''', N'''''''''''') + N'''''''', N'''') WITHIN GROUP (ORDER BY position),
+  @narrowed = string_agg(N'' WHEN '' + CASE
+    WHEN given IN (''decimal'', ''numeric'', ''float'', ''real'', ''money'', ''smallmoney'')
+      AND wanted IN (''bit'', ''tinyint'', ''smallint'', ''int'', ''bigint'', ''decimal'', ''numeric'') AND wanted_scale = 0
+    THEN quoted + N'' <> floor('' + quoted + N'')''
+    WHEN given <> ''date'' AND wanted = ''date'' THEN N''CAST(CAST('' + quoted + N'' AS datetime2) AS time) <> ''''00:00''''''
+    END + N'' THEN N'''''' + replace(name, N'''''''', N'''''''''''') + N'''''''', N'''') WITHIN GROUP (ORDER BY position),
   @identity = coalesce(max(CASE WHEN is_identity = 1 THEN N''SET IDENTITY_INSERT '' + @target + N'' ON; '' END), N'''')
 FROM (SELECT *, CAST(quotename(name) AS nvarchar(max)) AS quoted FROM @pair) AS pair;
 SET @lossy = N''SELECT @problem = N''''the target would change a value of '''' + min(CASE'' + @lossy + N'' END) FROM '' + @rows;
-IF @problem IS NULL AND @lossy IS NOT NULL EXEC sys.sp_executesql @lossy, N''@problem nvarchar(max) OUTPUT'', @problem OUTPUT;';
+IF @problem IS NULL AND @lossy IS NOT NULL EXEC sys.sp_executesql @lossy, N''@problem nvarchar(max) OUTPUT'', @problem OUTPUT;
+SET @narrowed = N''SELECT @problem = N'' + ''''''the target would drop a fraction or a time of day: cast it in the query, or alter the column '''''' + N'' + min(CASE'' + @narrowed + N'' END) FROM '' + @rows;
+IF @problem IS NULL AND @narrowed IS NOT NULL EXEC sys.sp_executesql @narrowed, N''@problem nvarchar(max) OUTPUT'', @problem OUTPUT;';
 
 -- check_erp_stock_not_null_sku_on_hand (check, checks/stock.yml)
 SELECT @status = NULL, @failures = NULL, @message = NULL, @sample = NULL;

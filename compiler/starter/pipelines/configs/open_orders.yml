@@ -1,6 +1,7 @@
 # yaml-language-server: $schema=../../.sqlassay/sidecar.schema.json
 pipeline: open_orders
 checks:
+  - row_count: { min: 1 }
   - not_null: [id, status]
   - unique: [id]
   - accepted_values: { column: status, values: [pending, shipped] }

@@ -1,0 +1,33 @@
+"""Arithmetic, and functions of numbers."""
+
+import re
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from .idiom import Idiom, Source
+
+
+def readings(node: exp.Expr, source: Source) -> Iterator[Idiom]:
+    match node:
+        case exp.Div():
+            yield Idiom("integer_division" if "integer_division" in source.traits else "fractional_division")
+        case exp.IntDiv():
+            if "truncating_cast" in source.traits:
+                yield Idiom("truncated_quotient")
+            yield Idiom("whole_division")
+        case exp.Mod():
+            yield Idiom("remainder")
+        case exp.Literal() if not node.is_string and isinstance(node.parent, exp.Add | exp.Sub | exp.Mul):
+            if digits := re.fullmatch(r"\d*\.(\d+)", node.name):
+                yield Idiom(
+                    "decimal_operand", text=exp.Literal.string(node.name), scale=exp.Literal.number(len(digits[1]))
+                )
+        case exp.Log() if not node.expression:
+            yield Idiom("common_logarithm")
+        case exp.Round() if (places := node.args.get("decimals")) and not (places.is_int and places.to_py() >= 0):
+            yield Idiom("rounding_to_tens")
+        case exp.Quantile() if type(node) is exp.Quantile and "continuous_percentile" in source.traits:
+            yield Idiom("continuous_percentile")
+        case exp.Count() if not node.this:
+            yield Idiom("count_without_argument")

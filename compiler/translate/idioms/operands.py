@@ -1,0 +1,65 @@
+"""Name the part that an operand plays, for an engine that would answer where others refuse or convert.
+
+Such an engine reads 'abc' as 0, adds to a date as if it were a number, or compares text without case. Its vocabulary
+wraps the operand, so that it is converted or errs as it runs.
+"""
+
+import re
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+from ..kinds import NUMBERS, TIMES, kind_of
+from .idiom import Source, aggregated
+from .times import arithmetic
+
+_COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.NullSafeEQ, exp.NullSafeNEQ)
+_PLAIN_TIME = re.compile(r"\d{4}-\d\d-\d\d([ T][\d:.]+)?")
+
+
+def roles(node: exp.Expr, source: Source) -> Iterator[tuple[str, exp.Expr]]:
+    match node:
+        case exp.Cast() if not isinstance(node, exp.TryCast) and (name := _converted(node)):
+            yield name, node.this
+        case exp.Avg():
+            yield "averaged", aggregated(node)
+        case exp.Add() | exp.Sub() if not arithmetic(node, source):
+            yield from (("checked_addend", operand) for operand in (node.left, node.right) if not kind_of(operand))
+    kinds = [(kind_of(operand) in TIMES, operand) for operand in _compared(node)]
+    if any(is_time for is_time, _ in kinds):
+        yield from (("compared_time" if is_time else "compared_with_a_time", operand) for is_time, operand in kinds)
+
+
+def _converted(cast: exp.Cast) -> str | None:
+    value, wanted = cast.this, kind_of(cast)
+    if isinstance(value, exp.Null | exp.Boolean):
+        return None
+    if wanted in NUMBERS:
+        return None if kind_of(value) in NUMBERS else "checked_number"
+    is_time = kind_of(value) in TIMES or (value.is_string and _PLAIN_TIME.fullmatch(value.name))
+    return "checked_time" if wanted in TIMES and not is_time else None
+
+
+def _compared(node: exp.Expr) -> list[exp.Expr]:
+    if isinstance(node, exp.Between):
+        return [node.this, node.args["low"], node.args["high"]]
+    if isinstance(node, exp.In) and node.expressions:
+        return [node.this, *node.expressions]
+    return [node.left, node.right] if isinstance(node, _COMPARISONS) else []
+
+
+def compared_texts(tree: exp.Expr) -> Iterator[exp.Literal]:
+    """The texts written out that can bring a collation of their own to a comparison."""
+    for text in tree.find_all(exp.Literal):
+        operand: exp.Expr = text
+        while isinstance(operand.parent, exp.Paren | exp.Replace | exp.Lower | exp.Upper) and operand.arg_key == "this":
+            operand = operand.parent
+        is_compared = isinstance(operand.parent, exp.Predicate | exp.Nullif) or labels_a_branch(operand)
+        if text.is_string and is_compared and not _PLAIN_TIME.fullmatch(text.name):
+            yield text
+
+
+def labels_a_branch(value: exp.Expr) -> bool:
+    """Whether it follows WHEN in `CASE <subject> WHEN ...`."""
+    branch = value.parent
+    return bool(branch and branch.arg_key == "ifs" and value.arg_key == "this" and branch.parent and branch.parent.this)
