@@ -60,6 +60,8 @@ quick_client = pytest.fixture(params=[way for way in _ways(lambda e: e.is_quick)
     _lab
 )
 writing_client = pytest.fixture(params=[way for way in _ways(_writes) if "-" in way], name="writing_client")(_lab)
+one_way_each = {way.partition("-")[0]: way for way in reversed(_ways())}
+each_engine = pytest.fixture(params=sorted(one_way_each.values()), name="each_engine")(_lab)
 
 # On DuckDB and PostgreSQL: `lab` runs a test in all four ways,
 # `client` through both stock clients, `duck` and `pg` on one engine.

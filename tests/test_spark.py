@@ -300,7 +300,7 @@ ROW = """SELECT 7 AS i, 2 AS j, -7 AS n, CAST(2.5 AS double) AS f, CAST(1.75 AS 
   CAST(NULL AS text) AS unknown, [3, NULL] AS a, CAST('2026-03-15 10:20:30.5' AS timestamp) AS ts,
   CAST('2026-02-28 23:50:00' AS timestamp) AS earlier"""
 TRANSLATED = r"""i / j; d / 3; n // j; n % j; CAST(f AS int); CAST(d AS int); try_cast('1.5' AS int); try_cast(s AS int); log(100)
-    substr(s, 0, 3); substr(s, -3); left(s, -2); concat(s, unknown); s || unknown; 'a\b' LIKE 'a\b'; s ~ 'Hello'
+    substr(s, 0, 3); substr(s, -3); left(s, -2); concat(s, unknown); s || unknown; 'a\b' LIKE 'a\b'; regexp_full_match(s, 'Hello')
     regexp_replace(s, '(H)(e)', '\2\1$\\1', 'g'); extract(second FROM ts); date_part('dow', ts); date_part('year', ts)
     dayofweek(ts); isodow(ts); dayname(ts); monthname(ts); epoch(ts); date_diff('day', earlier, ts)
     date_diff('month', earlier, ts); date_diff('hour', earlier, ts); list_contains(a, 9); greatest(i, NULL)

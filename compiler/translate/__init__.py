@@ -13,11 +13,12 @@ from ..faults import Code, ProjectError, refusal
 from ..sql.query import SQLGLOT_SLIPS, Query, sql_dialect, tokenize
 from ..sql.text import SqlText
 from . import transact
+from .conventions import spell_out
 from .idioms import readings
-from .idioms.idiom import Idiom, Source
+from .idioms.idiom import Idiom, Source, function_name
 from .idioms.operands import compared_texts, roles
 from .kinds import kind_of, with_kind
-from .rewrites import adapt, spell_out
+from .rewrites import adapt
 from .vocabulary import load_vocabulary
 
 # An idiom may repeat its parts, so nested ones grow exponentially.
@@ -39,7 +40,7 @@ class _Translation:
     def __init__(self, query: Query, target: str) -> None:
         self._query, self._target = query, target
         self._source_words, self._target_words = load_vocabulary(query.dialect), load_vocabulary(target)
-        self._source = Source(query.text, self._source_words.traits)
+        self._source = Source(query.text, self._source_words.name, self._source_words.traits)
         # Dialects of one vocabulary agree in meaning, and differ only in a few names of functions.
         self._are_kin = self._source_words is self._target_words
 
@@ -48,9 +49,11 @@ class _Translation:
             return self._query
         tree = self._query.tree.copy()
         try:
-            # Children first, so that no result is rewritten again.
-            for node in () if self._are_kin else reversed(list(tree.walk())):
-                self._rewrite(node)
+            if not self._are_kin:
+                spell_out(tree, self._source.traits)
+                for node in reversed(list(tree.walk())):  # children first, so that no result is rewritten again
+                    self._refuse_unportable(node)
+                    self._rewrite(node)
             if "transact_sql" in self._target_words.traits:
                 transact.adapt_tree(tree)
             for literal in list(compared_texts(tree)) if "compared_text" in self._target_words.idioms else ():
@@ -76,13 +79,24 @@ class _Translation:
     def _generate(self, tree: exp.Expr) -> str:
         return tree.sql(sql_dialect(self._target), unsupported_level=ErrorLevel.RAISE, pretty=True, comments=False)
 
+    def _refuse_unportable(self, node: exp.Expr) -> None:
+        words, name, listed = self._source_words, function_name(node), self._target_words.idioms
+        for idiom in readings(node, self._source):
+            if idiom.name in words.untranslatable:
+                raise self._refuse(node, f"it has no faithful form of {self._described(idiom.name, node)}")
+        is_built_in = name in words.functions if isinstance(node, exp.Anonymous) else isinstance(node, exp.Func)
+        if is_built_in and name not in words.portable and f"{words.name}.{name}" not in listed:
+            raise self._refuse(node, f"it has no faithful form of {self._described(name, node)}")
+
+    def _described(self, idiom: str, node: exp.Expr) -> str:
+        """A function goes by the name that the user wrote."""
+        if idiom.rpartition(".")[2] == function_name(node) and "start" in node.meta:
+            return self._query.text[node.meta["start"] : node.meta["end"] + 1] + "()"
+        return idiom.rpartition(".")[2].replace("_", " ")
+
     def _rewrite(self, node: exp.Expr) -> None:
         source, idioms, kind = self._source, self._target_words.idioms, kind_of(node)
-        spell_out(with_kind(node, kind), source.traits)
-        for idiom in readings(node, source) if self._source_words.untranslatable else ():
-            if idiom.name in self._source_words.untranslatable:
-                raise self._refuse(node, f"{idiom.name.replace('_', ' ')} has its own meaning in {self._query.dialect}")
-        for name, operand in list(roles(node, source)):
+        for name, operand in roles(with_kind(node, kind), source):
             if name in idioms:
                 self._wrap(name, operand)
         if listed := next((idiom for idiom in readings(node, source) if idiom.name in idioms), None):
@@ -111,7 +125,7 @@ class _Translation:
         # DISTINCT, OVER and the like belong to an aggregate's call, which a template may not end in.
         is_modified = isinstance(node.parent, exp.Window | exp.Filter | exp.IgnoreNulls) and node.arg_key == "this"
         if not text or not parts.keys() >= set(used) or (is_modified and used):
-            raise self._refuse(node, f"it has no faithful form of {idiom.name.replace('_', ' ')}")
+            raise self._refuse(node, f"it has no faithful form of {self._described(idiom.name, node)}")
         if sum(1 for name in used for _ in parts[name].walk()) > _MAX_IDIOM_NODES:
             raise self._refuse(node, "it nests too deeply")
 

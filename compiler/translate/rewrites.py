@@ -8,17 +8,6 @@ from sqlglot import exp
 from .vocabulary import Vocabulary
 
 
-def spell_out(node: exp.Expr, source: Set[str]) -> None:
-    """Write what the node's own dialect takes for granted."""
-    if (
-        "whole_decimal" in source
-        and isinstance(node, exp.DataType)
-        and node.is_type("decimal")
-        and not node.expressions
-    ):
-        node.set("expressions", exp.DataType.build("decimal(10, 0)").expressions)
-
-
 def adapt(node: exp.Expr, source: Set[str], target: Vocabulary) -> None:
     """Change one node in place. `source` holds the traits of the dialect that it is written in."""
     lost = source - target.traits
@@ -43,6 +32,8 @@ def adapt(node: exp.Expr, source: Set[str], target: Vocabulary) -> None:
             _state_escape(node, "\\" if "backslash_escapes_like" in source else "")
         case exp.RegexpLike() | exp.RegexpReplace() | exp.RegexpExtract() | exp.RegexpSplit():
             _respell_regex(node, lost, gained)
+        case exp.Bracket() if isinstance(node.this, exp.Func | exp.Subquery) and not isinstance(node.this, exp.Array):
+            node.set("this", exp.paren(node.this))
         case exp.Lag() | exp.Lead() | exp.NthValue() if "missing_row_is_a_default" in gained:
             node.set("this", exp.Anonymous(this="toNullable", expressions=[node.this]))
         case exp.Select() if "no_group_by_all" in gained and node.args.get("group"):

@@ -21,7 +21,7 @@ idioms:
   count_without_argument: count(*)
   isnull: (_arg1 IS NULL)
   isnotnull: (_arg1 IS NOT NULL)
-  pmod: mod(mod(_arg1, _arg2) + _arg2, _arg2)
+  pmod: (mod(_arg1, _arg2) + CASE WHEN 0 > mod(_arg1, _arg2) AND _arg2 > 0 THEN _arg2 ELSE 0 END)
   greatest_of_known: (SELECT max(sqlassay_value) FROM UNNEST(_values) AS sqlassay_value)
   least_of_known: (SELECT min(sqlassay_value) FROM UNNEST(_values) AS sqlassay_value)
   common_logarithm: log10(_this)
@@ -68,8 +68,6 @@ idioms:
   cutting_cast: null
   regex_with_options: null
   regexpextract: null
-  regexpextractall: null
-  postgres.regexp_matches: null
   concatws: null
   concat_ws_of_an_array: null
   subscript: null
@@ -85,22 +83,20 @@ idioms:
   unixtotime: null
   whole_months_between: null
   whole_calendar_units_between: null
-  hash: null
-  hex: null
-  typeof: null
   first: null
   last: null
   order_by_all: null
-  glob: null
-  spark.hash: null
-  spark.range: null
-  spark.user: null
   replace_first_match: null
   sha: null
   sha2: null
   continuous_percentile: null
   percentilecont: null
   percentiledisc: null
+  at_time_zone: null
+  posexplode: null
+  generateseries: null
+  explodinggenerateseries: null
+  anyvalue: null
 
 reserved_words: >
   all and any array as asc assert_rows_modified at between by case cast collate contains create cross cube current

@@ -33,7 +33,7 @@ idioms:
     if(match(toTypeName(_this), 'Float'),
     sign(_this) * floor(abs(_this) * pow(10, 0< + _decimals>) + 0.5) / pow(10, 0< + _decimals>), round(_this<, _decimals>))
   common_logarithm: log10(_this)
-  pmod: positiveModulo(_arg1, _arg2)
+  pmod: if(_arg2 > 0, positiveModulo(_arg1, _arg2), _arg1 % _arg2)
 
   # Its functions on text count bytes.
   lower: lowerUTF8(_this)
@@ -55,21 +55,15 @@ idioms:
   replace_first_match: replaceRegexpOne(_this, '(?-s)' || _expression, _replacement)
   replace_all_matches: replaceRegexpAll(_this, '(?-s)' || _expression, _replacement)
   regex_with_options: null
-  postgres.regexp_matches: null
   concatws: null
   concat_ws_of_an_array: null
   pad: null
   ascii: null
   chr: null
   levenshtein: null
-  hex: null
-  bin: null
-  url_encode: null
-  glob: null
   translate: null
   format: null
   jsonextractscalar: null
-  typeof: null
 
   dates_between: dateDiff('day', _expression, _this)
   whole_units_between: intDiv(dateDiff('microsecond', _expression, _this), 1000000 * _seconds)
@@ -77,8 +71,6 @@ idioms:
   whole_calendar_units_between: null
   fractional_seconds: null
   other_field_of_a_time: null
-  millisecond: null
-  microsecond: null
   at_time_zone: null
   unixtotime: null
   letters_in_a_time_format: null
@@ -88,18 +80,20 @@ idioms:
   comparison_with_all: null
   subscript: null
   countif: countIf(_this)
-  arrayposition: null
   arrayagg: null
   first: null
   last: null
   continuous_percentile: null
   isnull: (_arg1 IS NULL)
   isnotnull: (_arg1 IS NOT NULL)
-  spark.hash: null
-  spark.range: null
-  spark.user: null
   spark.weekday: toDayOfWeek(_arg1, 1)
   union_by_name: null
+  cbrt: null
+  cosh: null
+  sinh: null
+  cumedist: null
+  unnest: null
+  struct: null
 
 reserved_words: array final format global prewhere sample settings
 

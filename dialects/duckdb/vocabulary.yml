@@ -6,9 +6,17 @@ traits: substring_from_end whole_seconds subscripts_from_end
 # Idioms of its own that no other dialect can be given. `~` matches a whole value up to 1.5, and a part from 2.0.
 untranslatable: regex_operator
 
+# Its functions that may be translated, beside those of ../base/vocabulary.yml.
+portable: >
+  anyvalue array arrayagg arrayappend arraycontains arraysize ascii chr date_part datefromparts datepart dayname
+  dayofweek dayofweekiso explode gcd generateseries jsonextractscalar lastday lcm median monthname nextval now
+  percentilecont percentiledisc regexpextract regexpfullmatch sha2 strlen strtotime timetounix translate trunc
+  unixtotime unnest week weekofyear
+
 # How to write an idiom of compiler/translate/idioms/, or a node of sqlglot's; null where it cannot be written.
 # `_name` stands for a part of it, and `<...>` is left out where that part is absent.
 idioms:
+  glob: (_this GLOB _expression)
   truncating_cast: >
     CASE WHEN typeof(_this) IN ('DOUBLE', 'FLOAT') THEN CAST(trunc(TRY_CAST(_this AS DOUBLE)) AS _to)
     WHEN starts_with(typeof(_this), 'DECIMAL') THEN CAST(trunc(TRY_CAST(_this AS DECIMAL(38, 18))) AS _to)
@@ -30,17 +38,30 @@ idioms:
   integer_division: (_this // _expression)
   array_series_either_way: generate_series(_start, _end, CASE WHEN _start > _end THEN -1 ELSE 1 END)
   cutting_cast: null
-  postgres.regexp_matches: null
+  subscript_from_zero: (_this)[CASE WHEN ends_with(typeof(_this), ']') THEN _position ELSE _key END]
   computed_subscript: null
   subscript_before_the_start: null
   continuous_percentile: quantile_cont(_this, _quantile)
   isnull: (_arg1 IS NULL)
   isnotnull: (_arg1 IS NOT NULL)
-  pmod: ((_arg1 % _arg2 + _arg2) % _arg2)
+  pmod: (_arg1 % _arg2 + CASE WHEN 0 > _arg1 % _arg2 AND _arg2 > 0 THEN _arg2 ELSE 0 END)
   spark.weekday: (isodow(_arg1) - 1)
-  spark.hash: null
-  spark.range: null
-  spark.user: null
+  truncated_quotient: CAST(trunc(_this // _expression) AS BIGINT)
+  calendar_shift: cast_to_type(_sum, _this)
+  tsordsadd: (CAST(_this AS DATE) + CAST(_expression AS INTEGER))
+  addmonths: CAST(CAST(_this AS DATE) + to_months(_expression) AS DATE)
+  seconds_since_1970: CAST(floor(epoch(CAST(_this AS TIMESTAMPTZ))) AS BIGINT)
+  milliseconds_in_a_time_format: _call
+  spark.attimezone: timezone(_zone, timezone('UTC', CAST(_this AS TIMESTAMP)))
+  spark.fromtimezone: timezone('UTC', timezone(_zone, CAST(_this AS TIMESTAMP)))
+  spark.dayname: strftime(_this, '%a')
+  spark.monthname: strftime(_this, '%b')
+  spark.median: median(CAST(_this AS DOUBLE))
+  spark.isnan: coalesce(isnan(_this), false)
+  spark.arrayagg: "list_filter(coalesce(list(_this), []), lambda item: item IS NOT NULL)"
+  spark.arrayuniqueagg: "list_filter(coalesce(list(DISTINCT _this), []), lambda item: item IS NOT NULL)"
+  spark.arraytostring: CASE WHEN _this IS NOT NULL THEN coalesce(array_to_string(_this, _expression), '') END
+  spark.arraycontains: (_expression = ANY(_this))
 
 # Words that must be quoted to be names.
 reserved_words: >

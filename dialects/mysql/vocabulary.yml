@@ -46,12 +46,17 @@ idioms:
   integer_division: null
   round: round(CAST(_this AS DECIMAL(65, 30))<, _decimals>)
   common_logarithm: log10(_this)
-  pmod: ((_arg1 % _arg2 + _arg2) % _arg2)
+  pmod: (_arg1 % _arg2 + CASE WHEN 0 > _arg1 % _arg2 AND _arg2 > 0 THEN _arg2 ELSE 0 END)
   countif: count(CASE WHEN _this THEN 1 END)
   filtered_aggregate: _of_a_case
   greatest_by_coalescing: _call
   least_by_coalescing: _call
+  # Its bits have no sign.
   bitwisenot: null
+  bitwiseand: null
+  bitwiseor: null
+  bitwisexor: null
+  bitwiseleftshift: null
   bitwiserightshift: null
   count_without_argument: count(*)
   isnotnull: (_arg1 IS NOT NULL)
@@ -68,14 +73,14 @@ idioms:
   endswith: (locate(reverse(_expression), reverse(CONVERT(_this USING utf8mb4)) COLLATE utf8mb4_bin) = 1)
   regexplike: (regexp_instr(CONVERT(_this USING utf8mb4) COLLATE utf8mb4_bin, _expression) != 0)
   regexpfullmatch: (regexp_instr(CONVERT(_this USING utf8mb4) COLLATE utf8mb4_bin, concat('^(?:', _expression, ')\\z')) != 0)
-  replace_all_matches: regexp_replace(CONVERT(_this USING utf8mb4) COLLATE utf8mb4_bin, _expression, _replacement)
+  replace_all_matches: >
+    CONVERT(regexp_replace(CONVERT(_this USING utf8mb4) COLLATE utf8mb4_bin, _expression, _replacement) USING utf8mb4)
   replace_first_match: null
   computed_replacement: null
   trim_of_several_characters: null
   regex_with_options: null
   chr: null
   ascii: null
-  jsonextract: null
   jsonextractscalar: null
 
   now: now(6)
@@ -125,10 +130,9 @@ idioms:
   date_with_a_format_or_zone: null
   at_time_zone: null
 
+  spark.weekday: weekday(_arg1)
   first: null
   last: null
-  spark.hash: null
-  spark.user: null
   struct: null
   subscript: null
   full_join: null
@@ -142,7 +146,11 @@ idioms:
   star_with_changes: null
   order_by_all: null
   union_by_name: null
-  glob: null
+  tsordsadd: date_add(CAST(_this AS DATE), INTERVAL (_expression) DAY)
+  arrayagg: null
+  pad: null
+  safedivide: null
+  unixtotime: null
 
 # Reserved on either engine.
 reserved_words: >

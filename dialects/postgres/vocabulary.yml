@@ -2,7 +2,11 @@
 
 traits: >
   substring_clipped unbounded_decimal backslash_escapes_like word_boundary_is_y integer_division
-  no_group_by_all subqueries_need_aliases cutting_cast postgres.regexp_matches
+  no_group_by_all subqueries_need_aliases cutting_cast fields_are_decimals
+
+portable: >
+  array arrayagg arrayappend arraysize ascii chr datefromparts explode explodinggenerateseries gcd initcap lcm nextval
+  percentilecont percentiledisc regexpilike strtodate strtotime translate trunc unixtotime unnest
 
 idioms:
   # By way of text, since a boolean has no cast to numeric.
@@ -37,12 +41,16 @@ idioms:
   endswith: (right(_this, length(_expression)) = _expression)
   concat_ws_of_an_array: null
   array_series: ARRAY(SELECT generate_series(_start, _end, _step))
-  array_series_either_way: ARRAY(SELECT generate_series(_start, _end, CASE WHEN _start > _end THEN -1 ELSE 1 END))
+  array_series_either_way: >
+    CASE WHEN _start IS NOT NULL AND _end IS NOT NULL
+    THEN ARRAY(SELECT generate_series(_start, _end, CASE WHEN _start > _end THEN -1 ELSE 1 END)) END
   negative_subscript: null
+  subscript_from_zero: (_this)[_position]
   computed_subscript: null
+  subscript_of_either_sign: null
   isnull: (_arg1 IS NULL)
   isnotnull: (_arg1 IS NOT NULL)
-  pmod: ((_arg1 % _arg2 + _arg2) % _arg2)
+  pmod: (_arg1 % _arg2 + CASE WHEN 0 > _arg1 % _arg2 AND _arg2 > 0 THEN _arg2 ELSE 0 END)
   count_without_argument: count(*)
   continuous_percentile: percentile_cont(_quantile) WITHIN GROUP (ORDER BY _this)
   first: null
@@ -50,7 +58,22 @@ idioms:
   star_with_changes: null
   order_by_all: null
   union_by_name: null
-  glob: null
+  truncated_quotient: div(_this, _expression)
+  whole_division: (_this / _expression)
+  tsordsadd: (CAST(_this AS date) + CAST(_expression AS integer))
+  seconds_since_1970: CAST(floor(extract(epoch FROM CAST(_this AS timestamptz))) AS bigint)
+  sha2_of_256_bits: encode(sha256(convert_to(_this, 'UTF8')), 'hex')
+  sha2: null
+  lateral_view: null
+  struct: null
+  varmap: null
+  jsonextractscalar: null
+  spark.attimezone: timezone(_zone, timezone('UTC', CAST(_this AS timestamp)))
+  spark.fromtimezone: timezone('UTC', timezone(_zone, CAST(_this AS timestamp)))
+  spark.arrayagg: array_remove(coalesce(array_agg(_this), '{}'), NULL)
+  spark.arrayuniqueagg: array_remove(coalesce(array_agg(DISTINCT _this), '{}'), NULL)
+  spark.arraytostring: array_to_string(_this, _expression)
+  spark.arraycontains: (_expression = ANY(_this))
 
 reserved_words: >
   all analyse analyze and any array as asc asymmetric authorization binary both case cast check collate collation

@@ -17,7 +17,7 @@ idioms:
   count_without_argument: count(*)
   isnull: (_arg1 IS NULL)
   isnotnull: (_arg1 IS NOT NULL)
-  pmod: mod(mod(_arg1, _arg2) + _arg2, _arg2)
+  pmod: (mod(_arg1, _arg2) + CASE WHEN 0 > mod(_arg1, _arg2) AND _arg2 > 0 THEN _arg2 ELSE 0 END)
   is_true: coalesce(_this, false)
   is_not_true: (NOT coalesce(_this, false))
   is_false: (NOT coalesce(_this, true))
@@ -25,7 +25,6 @@ idioms:
   # A NUMBER's quotient is rounded to six more digits.
   fractional_division: (CAST(_this AS DOUBLE) / _expression)
   common_logarithm: log(10, _this)
-  isnan: (CAST(_this AS DOUBLE) = CAST('NaN' AS DOUBLE))
   truncating_cast: CAST(trunc(_this) AS _to)
   # TRY_CAST takes only text, and a FLOAT's plain text has only about ten digits.
   try_cast: >
@@ -56,8 +55,6 @@ idioms:
   cutting_cast: null
   regex_with_options: null
   regexpextract: null
-  regexpextractall: null
-  postgres.regexp_matches: null
   concatws: null
   concat_ws_of_an_array: null
   subscript: null
@@ -73,19 +70,20 @@ idioms:
   unixtotime: null
   whole_months_between: null
   whole_calendar_units_between: null
-  hash: null
-  hex: null
-  typeof: null
   first: null
   last: null
   order_by_all: null
-  glob: null
-  spark.hash: null
-  spark.range: null
-  spark.user: null
   letters_in_a_time_format: null
   groupconcat: null
   generateseries: null
+  regexpilike: null
+  rand: null
+  unixtostr: null
+  at_time_zone: null
+  struct: null
+  # By default they look past the current row.
+  lastvalue: null
+  nthvalue: null
 
 reserved_words: >
   account all alter and any as between by case cast check column connect connection constraint create cross current

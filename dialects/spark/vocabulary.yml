@@ -1,10 +1,19 @@
 # Databricks shares it. See ../duckdb/vocabulary.yml for what each key means.
 
-# `spark.<name>` marks a function that other engines have too, with another meaning.
 traits: >
   truncating_cast whole_decimal substring_from_end_or_zero elapsed_date_diff subscripts_from_zero subscripts_from_end
   series_as_array continuous_percentile backslash_escapes_like dollar_backreferences
-  spark.hash spark.range spark.user spark.weekday like_always_escapes dates_differ_by_an_interval
+  like_always_escapes dates_differ_by_an_interval dates_stay_dates converts_text logarithm_may_be_null
+  quotes_letters_in_formats
+
+portable: >
+  addmonths anyvalue argmax argmin array arrayappend arrayfilter arraymax arraymin arrayprepend arraysize arraysort
+  ascii date_part datepart dayofweek decodecase equalnull explode first generateseries initcap isnotnull isnull
+  jsonextractscalar last lastday levenshtein make_date median nvl2 pmod posexplode quantile regexpextract regexpsplit
+  safedivide sha sha2 strtotime strtounix struct timestampadd timestampdiff timestrtotime transform translate
+  tsordsadd unixdate unixtostr varmap weekofyear
+
+untranslatable: date_part_of_another_field
 
 idioms:
   # Other engines round where Spark cuts: a double to the even neighbour, and a decimal or a text away from zero.
@@ -35,11 +44,7 @@ idioms:
     regexp_replace(replace(_replacement, '$', '\\$'), '\\G((?:[^\\\\]|\\\\[^0-9])*)\\\\([0-9])', '$1\\$$2'))
   regex_with_options: null
   regexpfullmatch: (_this RLIKE concat('^(?:', _expression, ')\\z'))
-  postgres.regexp_matches: null
   chr: null
-  glob: null
-  hash: null
-  typeof: null
   subscript: null
   whole_seconds: second(_expression)
   dayofweekiso: (weekday(_this) + 1)
@@ -48,7 +53,6 @@ idioms:
   week: weekofyear(_this)
   other_field_of_a_time: null
   date_part: (date_part(_field, _this) - if(lower(_field) IN ('dow', 'dayofweek'), 1, 0))
-  date_sub: null
   dayname: date_format(_this, 'EEEE')
   monthname: date_format(_this, 'MMMM')
   timetounix: (unix_micros(CAST(_this AS TIMESTAMP)) / 1000000)
@@ -64,17 +68,13 @@ idioms:
   seconds_crossed: timestampdiff(SECOND, date_trunc('SECOND', _expression), date_trunc('SECOND', _this))
   other_units_crossed: null
   arraycontains: CASE WHEN _this IS NOT NULL AND _expression IS NOT NULL THEN coalesce(array_contains(_this, _expression), false) END
-  arraydistinct: array_distinct(array_compact(_this))
   generateseries: null
-  jsonextract: null
   count_without_argument: count(*)
   # collect_list drops NULLs.
   arrayagg: if(count(*) = 0, NULL, transform(collect_list(struct(_this AS item)), entry -> entry.item))
   quantile: null
   percentilecont: null
   percentiledisc: null
-  kurtosis: null
-  skewness: null
   union_by_name: null
 
 # Those of Apache Spark 4.3.

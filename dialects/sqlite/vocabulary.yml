@@ -6,6 +6,7 @@ traits: >
 
 # Where SQLite would make a value up, these raise: json_extract() quotes a bad path in its error.
 idioms:
+  glob: (_this GLOB _expression)
   cast_of_null: "NULL"
   cast_to_integer: >
     CASE WHEN typeof(_this) = 'integer' THEN _this
@@ -41,7 +42,9 @@ idioms:
   rounding_to_tens: null
   bitwisexor: null
   remainder: (_this - _expression * CAST(_this / _expression AS INTEGER))
-  pmod: ((_arg1 % _arg2 + _arg2) % _arg2)
+  pmod: >
+    (_arg1 - _arg2 * CAST(_arg1 / _arg2 AS INTEGER)
+    + CASE WHEN _arg2 * CAST(_arg1 / _arg2 AS INTEGER) > _arg1 AND _arg2 > 0 THEN _arg2 ELSE 0 END)
   whole_division: (_this / _expression)
   truncated_quotient: CAST(_this / _expression AS INTEGER)
 
@@ -77,8 +80,6 @@ idioms:
   addmonths: >
     min(date(_this, _expression || ' months'), date(_this, 'start of month', (_expression + 1) || ' months', '-1 day'))
   tsordsadd: date(_this, _expression || ' days')
-  dateadd: null
-  datesub: null
   dates_between: &days CAST(julianday(date(_this)) - julianday(date(_expression)) AS INTEGER)
   whole_units_between: CAST(round((julianday(_this) - julianday(_expression)) * 86400, 3) / _seconds AS INTEGER)
   whole_months_between: null
@@ -119,7 +120,6 @@ idioms:
   at_time_zone: null
   timestrtotime: *timestamp
   now: CURRENT_TIMESTAMP
-  tsordstotimestamp: null
 
   # SQLite knows the letter cases of ASCII alone, and its LIKE ignores them.
   lower: >
@@ -143,7 +143,7 @@ idioms:
   separated_concatenation: substr(_all, length(_separator) + 1)
   concatenation_of_a_sum: (_this || _expression)
   concatws: null
-  substring_from_end_or_zero: substr(_this, CASE _start WHEN 0 THEN 1 ELSE _start END<, _length>)
+  substring_from_end_or_zero: substr(_this, CASE _start WHEN 0 THEN 1 ELSE _start END<, max(sign(_length), 0) * _length>)
   substring_clipped: substr(_this, max(_start, 1)<, max(min(_start, 1) - 1, -_length) + _length>)
   contains: (instr(_this, _expression) != 0)
   startswith: (instr(_this, _expression) = 1)
@@ -159,12 +159,9 @@ idioms:
   regexplike: null
   regexpilike: null
   jsonextractscalar: null
-  typeof: null
   first: null
   last: null
   format: null
-  printf: null
-  hex: null
   array: null
   struct: null
   unnest: null
@@ -183,6 +180,15 @@ idioms:
   star_with_changes: null
   order_by_all: null
   union_by_name: null
+  # A column of text would be compared with the number's text.
+  compared_number: CAST(_this AS NUMERIC)
+  common_logarithm: log10(_this)
+  log: null
+  chr: null
+  rand: null
+  uuid: null
+  anyvalue: null
+  safedivide: null
 
 reserved_words: >
   add all alter and as autoincrement between case check collate commit constraint create default deferrable delete

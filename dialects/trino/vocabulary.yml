@@ -27,7 +27,7 @@ idioms:
   averaged: CAST(_this AS double)
   whole_division: null
   common_logarithm: log10(_this)
-  pmod: ((_arg1 % _arg2 + _arg2) % _arg2)
+  pmod: (_arg1 % _arg2 + CASE WHEN 0 > _arg1 % _arg2 AND _arg2 > 0 THEN _arg2 ELSE 0 END)
   is_true: coalesce(_this, false)
   is_false: coalesce(NOT _this, false)
   is_not_true: coalesce(NOT _this, true)
@@ -58,11 +58,6 @@ idioms:
   regex_with_options: null
   replace_first_match: null
   replace_all_matches: null
-  postgres.regexp_matches: null
-  hex: null
-  url_encode: null
-  glob: null
-  typeof: null
 
   dates_between: date_diff('day', CAST(_expression AS date), CAST(_this AS date))
   whole_units_between: (date_diff('second', _expression, _this) / _seconds)
@@ -70,28 +65,29 @@ idioms:
   whole_calendar_units_between: null
   fractional_seconds: null
   dayofweekiso: day_of_week(_this)
-  millisecond: null
   at_time_zone: null
   letters_in_a_time_format: null
 
   count_without_argument: count(*)
   first: null
   last: null
-  skewness: null
   continuous_percentile: null
-  arrayposition: null
-  arraydistinct: null
   negative_subscript: null
   computed_subscript: null
   isnull: (_arg1 IS NULL)
   isnotnull: (_arg1 IS NOT NULL)
-  spark.hash: null
-  spark.range: null
-  spark.user: null
   spark.weekday: (day_of_week(_arg1) - 1)
   star_with_changes: null
   order_by_all: null
   union_by_name: null
+  percentilecont: null
+  percentiledisc: null
+  groupconcat: null
+  unixtostr: null
+  posexplode: null
+  anyvalue: null
+  generateseries: null
+  explodinggenerateseries: null
 
 reserved_words: >
   alter and as between by case cast constraint create cross cube current_catalog current_date current_path current_role

@@ -23,7 +23,7 @@ idioms:
   count_without_argument: count_big(*)
   isnull: (_arg1 IS NULL)
   isnotnull: (_arg1 IS NOT NULL)
-  pmod: ((_arg1 % _arg2 + _arg2) % _arg2)
+  pmod: (_arg1 % _arg2 + CASE WHEN 0 > _arg1 % _arg2 AND _arg2 > 0 THEN _arg2 ELSE 0 END)
   # TRY_CAST reads '' as 0, or as the year 1900.
   try_cast: null
   truncating_try_cast: null

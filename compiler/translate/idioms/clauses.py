@@ -1,4 +1,4 @@
-"""Logic, arrays, functions that sqlglot does not know, and the clauses of a query."""
+"""Logic, arrays, aggregates, and the clauses of a query."""
 
 from collections.abc import Iterator
 
@@ -48,11 +48,14 @@ def _calls(node: exp.Expr, source: Source) -> Iterator[Idiom]:
             yield from _subscript(node, source)
         case exp.GenerateSeries() if "series_as_array" in source.traits:
             yield Idiom("array_series" if node.args.get("step") else "array_series_either_way")
-        case exp.Anonymous():
-            # A trait such as `spark.hash` marks a function that other engines have with another meaning.
-            name = node.name.lower()
-            name = next((trait for trait in source.traits if trait.endswith(f".{name}")), name)
-            yield Idiom(name, **{f"arg{number}": value for number, value in enumerate(node.expressions, 1)})
+        case exp.GenerateSeries() if type(node) is exp.GenerateSeries and not isinstance(node.parent, exp.Table):
+            yield Idiom("series_as_a_list")
+        case exp.Lambda() if node.expressions[1:]:
+            yield Idiom("lambda_with_an_index")
+        case exp.Exists() if node.expression:
+            yield Idiom("test_of_an_array")
+        case exp.Lateral() if node.args.get("view"):
+            yield Idiom("lateral_view")
 
 
 def _subscript(bracket: exp.Bracket, source: Source) -> Iterator[Idiom]:
@@ -62,6 +65,11 @@ def _subscript(bracket: exp.Bracket, source: Source) -> Iterator[Idiom]:
         yield Idiom("negative_subscript" if "subscripts_from_end" in source.traits else "subscript_before_the_start")
     elif counts_from_zero and not isinstance(index, exp.Literal):
         yield Idiom("computed_subscript")
+    elif counts_from_zero and index.is_int and not isinstance(bracket.this, exp.Array):
+        # A map's key stays as it is, and only the database knows which of the two it has.
+        yield Idiom("subscript_from_zero", key=index, position=exp.Literal.number(int(index.name) + 1))
+    elif "subscripts_from_end" in source.traits and not isinstance(index, exp.Literal | exp.Slice):
+        yield Idiom("subscript_of_either_sign")
 
 
 def _clause(node: exp.Expr) -> str | None:

@@ -17,6 +17,7 @@ class Source(NamedTuple):
     """The query that is being translated."""
 
     text: str
+    dialect: str  # the name of its vocabulary
     traits: Set[str]  # of its dialect
 
 
@@ -24,3 +25,8 @@ def aggregated(call: exp.Expr) -> exp.Expr:
     """An aggregate's argument, without any DISTINCT."""
     value: exp.Expr = call.this.expressions[0] if isinstance(call.this, exp.Distinct) else call.this
     return value
+
+
+def function_name(node: exp.Expr) -> str:
+    """sqlglot's, or for a function that it does not know, the written one."""
+    return node.name.lower() if isinstance(node, exp.Anonymous) else node.key

@@ -31,3 +31,7 @@ def readings(node: exp.Expr, source: Source) -> Iterator[Idiom]:
             yield Idiom("continuous_percentile")
         case exp.Count() if not node.this:
             yield Idiom("count_without_argument")
+        case exp.Count() if node.expressions or (isinstance(node.this, exp.Distinct) and node.this.expressions[1:]):
+            yield Idiom("count_of_several")
+        case exp.Ceil() | exp.Floor() if node.args.get("decimals"):
+            yield Idiom("rounding_to_a_place")

@@ -14,20 +14,25 @@ from .idiom import Source, aggregated
 from .times import arithmetic
 
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.NullSafeEQ, exp.NullSafeNEQ)
+_SUMS = (exp.Sum, exp.Avg, exp.Stddev, exp.StddevPop, exp.StddevSamp, exp.Variance, exp.VariancePop)
 _PLAIN_TIME = re.compile(r"\d{4}-\d\d-\d\d([ T][\d:.]+)?")
 
 
 def roles(node: exp.Expr, source: Source) -> Iterator[tuple[str, exp.Expr]]:
+    """Each operand may be wrapped before the next is asked for."""
     match node:
         case exp.Cast() if not isinstance(node, exp.TryCast) and (name := _converted(node)):
             yield name, node.this
-        case exp.Avg():
-            yield "averaged", aggregated(node)
+        case _ if isinstance(node, _SUMS):
+            yield from [] if kind_of(aggregated(node)) else [("checked_addend", aggregated(node))]
+            yield from [] if isinstance(node, exp.Sum) else [("averaged", aggregated(node))]
         case exp.Add() | exp.Sub() if not arithmetic(node, source):
             yield from (("checked_addend", operand) for operand in (node.left, node.right) if not kind_of(operand))
     kinds = [(kind_of(operand) in TIMES, operand) for operand in _compared(node)]
     if any(is_time for is_time, _ in kinds):
         yield from (("compared_time" if is_time else "compared_with_a_time", operand) for is_time, operand in kinds)
+    elif "converts_text" in source.traits and any(isinstance(operand, exp.Column) for _, operand in kinds):
+        yield from (("compared_number", operand) for _, operand in kinds if operand.is_number)
 
 
 def _converted(cast: exp.Cast) -> str | None:

@@ -31,6 +31,9 @@ def _joining(node: exp.Expr) -> Iterator[Idiom]:
             yield Idiom("concat_of_known", all=_chain([_or_empty(exp.cast(part, "text")) for part in node.expressions]))
         case exp.Concat() if node.expressions:
             yield Idiom("concatenation", all=_chain(node.expressions))
+        case exp.SHA2():
+            yield from [] if node.text("length").isdigit() else [Idiom("sha2_of_a_computed_length")]
+            yield Idiom(f"sha2_of_{node.text('length')}_bits")
         case exp.DPipe() if _is_arithmetic(node.left) or _is_arithmetic(node.right):
             yield Idiom("concatenation_of_a_sum")
 
@@ -53,6 +56,8 @@ def _cutting(node: exp.Expr, source: Source) -> Iterator[Idiom]:
     match node:
         case exp.Substring():
             start, length = node.args.get("start"), node.args.get("length")
+            if start and start.is_string:
+                yield Idiom("substring_by_a_pattern")
             if length and not isinstance(length, exp.Literal):
                 yield Idiom("substring_of_signed_length")
             if start and not (start.is_int and start.to_py() > 0):
@@ -64,6 +69,8 @@ def _cutting(node: exp.Expr, source: Source) -> Iterator[Idiom]:
             yield Idiom(f"trim_{node.text('position').lower() or 'both'}_spaces")
         case exp.Trim() if not (node.expression.is_string and len(node.expression.name) == 1):
             yield Idiom("trim_of_several_characters")
+        case exp.StrPosition() if node.args.get("position") or node.args.get("occurrence"):
+            yield Idiom("search_from_a_position")
         case exp.SplitPart() if isinstance(index := node.args.get("part_index"), exp.Literal) and index.name != "0":
             yield Idiom("nth_part")
 

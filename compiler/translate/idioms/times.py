@@ -14,12 +14,16 @@ _PLAIN_UNITS = ("year", "quarter", "month", "day", "hour", "minute", "second")
 # The function that gives each field of a time.
 _FIELDS = {"day": "dayofmonth", "doy": "dayofyear", "week": "weekofyear", "isodow": "dayofweekiso"}
 _FIELDS |= {name: name for name in ("year", "quarter", "month", "hour", "minute", "dayofyear")}
+# No field follows itself, which is how DDD comes out.
+_KNOWN_FORMAT = re.compile(r"(%f_three|%-?([YymdjHIMSfpaAbB])(?!%-?\2)(T(?=%H))?|[-/.,:_ ])+")
 _ORDERINGS = (exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Between)
 
 
 def readings(node: exp.Expr, source: Source) -> Iterator[Idiom]:
     match node:
         case exp.Add() | exp.Sub() if idiom := arithmetic(node, source):
+            if "dates_stay_dates" in source.traits and _unit(node.right.text("unit")) in ("day", "week", *_MONTHS):
+                yield Idiom("calendar_shift", sum=node)
             yield idiom
         case exp.Interval() if not isinstance(node.parent, exp.Add | exp.Sub):
             yield Idiom("interval_as_a_value")
@@ -28,6 +32,7 @@ def readings(node: exp.Expr, source: Source) -> Iterator[Idiom]:
         case exp.Anonymous() if node.name.lower() in ("date_part", "datepart") and len(node.expressions) == 2:
             field, time = node.expressions
             if _unit(field.name) != "second":
+                yield from [] if _unit(field.name) in _FIELDS else [Idiom("date_part_of_another_field")]
                 yield Idiom("date_part", field=field, this=time)
             yield from _field(field.name if field.is_string else "", time, source)
         case exp.DateTrunc() | exp.TimestampTrunc():
@@ -37,14 +42,14 @@ def readings(node: exp.Expr, source: Source) -> Iterator[Idiom]:
         case exp.DateDiff():
             unit = _unit(node.text("unit"))
             yield Idiom(f"{unit}s_crossed" if unit in _PLAIN_UNITS else "other_units_crossed")
-        case exp.TimeToStr():
-            if re.search("[a-zA-Z]", re.sub(r"%-?\w(strict)?", "", node.text("format"))):
-                yield Idiom("letters_in_a_time_format")
-            if not re.fullmatch(r"(%[YmdHMSj](strict)?|[^%a-zA-Z])+", node.text("format")):
-                yield Idiom("uncommon_time_format")
+        case exp.StrToUnix() if _plain(node.text("format")) == "%Y-%m-%d %H:%M:%S":
+            yield Idiom("seconds_since_1970")
+        case exp.TimeToStr() | exp.UnixToStr() | exp.StrToTime() | exp.StrToDate() | exp.StrToUnix():
+            yield from (Idiom(name, call=node) for name in _format(node))
         case exp.TsOrDsToDate() | exp.Date() if sum(isinstance(value, exp.Expr) for value in node.args.values()) > 1:
             yield Idiom("date_with_a_format_or_zone")
-        case exp.AtTimeZone():
+            yield from map(Idiom, _format(node))
+        case exp.AtTimeZone() | exp.FromTimeZone():
             yield Idiom("at_time_zone")
         case exp.Literal() if node.is_string and isinstance(node.parent, _ORDERINGS):
             if re.fullmatch(r"\d{4}-\d\d-\d\d( [\d:.]+)?", node.name):
@@ -53,6 +58,26 @@ def readings(node: exp.Expr, source: Source) -> Iterator[Idiom]:
 
 def _unit(word: str) -> str:
     return word.lower().removesuffix("s")
+
+
+def _plain(time_format: str) -> str:
+    return time_format.replace("strict", "")
+
+
+def _format(call: exp.Expr) -> Iterator[str]:
+    """sqlglot has turned the format into strftime's, and left in it whatever it could not."""
+    written = call.args.get("format")
+    time_format = _plain(written.name) if written and written.is_string else ""
+    if not _KNOWN_FORMAT.fullmatch(time_format):
+        yield "unknown_time_format"
+    if "%f_three" in time_format:
+        yield "milliseconds_in_a_time_format"
+    if "%y" in time_format and not isinstance(call, exp.TimeToStr | exp.UnixToStr):
+        yield "year_of_two_digits"
+    if "T" in time_format or "%p" in time_format:
+        yield "letters_in_a_time_format"
+    if not re.fullmatch(r"(%[YmdHMSj]|[^%a-zA-Z])+", time_format):
+        yield "uncommon_time_format"
 
 
 def _field(written: str, time: exp.Expr, source: Source) -> Iterator[Idiom]:
