@@ -6,7 +6,7 @@ from dataclasses import dataclass
 CATEGORIES = {
     "stage": ["placed", "packed", "sent", "arrived"],
     "outlet": ["site", "phone", "shop"],
-    "money": ["AUD", "CAD", "DKK", "NOK", "SEK"],
+    "currency": ["AUD", "CAD", "DKK", "NOK", "SEK"],
     "region": ["N", "NE", "E", "SE", "S", "SW", "W", "NW"],
     "plan": ["basic", "plus", "max"],
     "method": ["debit", "credit", "invoice", "voucher"],

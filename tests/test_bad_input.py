@@ -322,3 +322,15 @@ def test_runtime_configs_decide_steps_and_refusals(project):
         "a silver job is not supported",
     ]
     assert sqlassay.run(folder, select="mart.*")["mart.shop_t"].status == "pass"
+
+
+@pytest.mark.parametrize("path", ["checks/u.yml", "pipelines/configs/p.yml"])
+@pytest.mark.parametrize("text", ["", "# - not_null: [id]\n", "[]"])
+def test_an_emptied_file_is_noticed(faults, path, text):
+    (fault,) = faults({"pipelines/p.sql": "SELECT 1 AS id", path: text})
+    assert (fault.code, fault.place.file.path, fault.message) == ("SA0109", path, "this file is empty")
+
+
+def test_a_no_break_space_is_named(faults):
+    (fault,) = faults({"checks/t.yml": "table:\N{NO-BREAK SPACE}t\nchecks: [not_null: [id]]"})
+    assert "no-break space" in fault.suggestion

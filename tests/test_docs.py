@@ -42,6 +42,14 @@ def test_the_first_project(tmp_path):
     assert (tmp_path / "orders/out/duckdb/run.sql").is_file()
 
 
+@pytest.mark.parametrize(("page", "target"), [("pz.md", "sales.paid"), ("fabricks.md", "gold.sales_paid")])
+def test_the_smallest_projects(duck, page, target):
+    files = dict(re.findall(r"(?ms)^`(\S+)`:\n\n```\w+\n(.*?)^```", text_of(DOCS / page)))
+    orders = "CREATE TABLE orders AS FROM (VALUES (1, 5, 'paid'), (2, 7, 'open')) AS given (id, amount, status)"
+    assert duck.given(files, orders).run().ok
+    assert duck.rows(f"FROM {target}") == [(1, 5)]
+
+
 def test_the_python_example(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (example,) = blocks(DOCS / "commands.md", "python")

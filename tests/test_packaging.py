@@ -59,5 +59,5 @@ def test_it_works_installed_outside_the_checkout(tmp_path, source):
     ).splitlines()
     assert [name for name in tracked if not (package / name.removeprefix("compiler/")).is_file()] == []
     call(command, "init", "shop", cwd=tmp_path)
-    assert call(command, "run", "shop", "--report", "r.html", cwd=tmp_path).endswith("7 passed\n")
+    assert call(command, "run", "shop", "--report", "r.html", cwd=tmp_path).endswith("8 passed\n")
     assert call(command, "--version", cwd=tmp_path).startswith("sqlassay 0.")

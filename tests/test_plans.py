@@ -14,7 +14,9 @@ import jsonschema
 import pytest
 
 import sqlassay
-from sqlassay.resources import SCHEMAS
+from sqlassay.faults import Faults, SourceFile
+from sqlassay.read.yaml_tree import parse_yaml
+from sqlassay.resources import DIALECTS, SCHEMAS
 
 ROOT = Path(__file__).parent.parent
 EXAMPLES = sorted(path.name for path in (ROOT / "examples").iterdir())
@@ -128,3 +130,10 @@ def test_the_database_examples(lab):
     lab.folder = ROOT / "examples/jobs"
     assert lab.run()["check_gold_fleet_vans_post_run"].message == "van 2 is due for replacement"
     assert lab.rows("SELECT * FROM gold.fleet_depots ORDER BY 1") == [("north", 1), ("south", 1)]
+
+
+def test_no_dialect_sets_a_key_twice():
+    faults = Faults()
+    for path in DIALECTS.glob("*/*.yml"):
+        parse_yaml(SourceFile(f"{path.parent.name}/{path.name}", path.read_text(encoding="utf-8")), faults)
+    assert [str(fault) for fault in faults.in_file_order()] == []

@@ -95,6 +95,7 @@ def test_values_that_may_be_personal_or_incomplete_are_not_listed(runner):
     hidden = {
         "last_name": "kowalski", "approvedBy": "ann", "gender": "female", "marital_status": "widowed", "api_token": "hunter",
         "a": "ann@example.org", "b": "Ann Lee", "c": "Priya", "d": "555-0199", "source": "10.0.0.17", "team_id": "alpha",
+        "e": "alice",
     }  # fmt: skip
     columns = "".join(
         f""", CASE WHEN n % 2 = 0 THEN '{value}' ELSE 'x' END AS "{name}" """ for name, value in hidden.items()
@@ -180,7 +181,7 @@ def test_odd_types_and_values(runner):
         CREATE TABLE t AS SELECT CAST(CASE WHEN n = 1 THEN 'NaN' ELSE '1' END AS float8) AS a, CAST(n AS float8) * 1e300 AS b,
           CAST(CASE WHEN n = 1 THEN 'infinity' ELSE '2020-01-01' END AS timestamp) AS updated_at, current_date AS created_on,
           ARRAY[n] AS list, CAST('{}' AS json) AS doc, CAST(md5(CAST(n AS text)) AS uuid) AS id, CAST('12:00' AS time) AS at,
-          CAST((ARRAY['sad', 'ok'])[1 + n % 2] AS mood) AS mood, CAST(NULL AS text) AS nothing, n AS "line
+          CAST((ARRAY['sad', 'ok'])[1 + n % 2] AS mood) AS mood_type, CAST(NULL AS text) AS nothing, n AS "line
         break", (ARRAY['a' || chr(10) || 'b', 'Joe''s \\'])[1 + n % 2] AS status FROM generate_series(1, 99) g(n)""",
     )
     found = drafted(runner, "t")["t"]
@@ -245,7 +246,7 @@ def test_scans_do_not_grow_with_columns(runner, monkeypatch):
     asked, ask = [], Catalog.ask
     monkeypatch.setattr(Catalog, "ask", lambda self, sql: asked.append(sql) or ask(self, sql))
     columns = ", ".join(
-        f"n AS a{k}_code, n AS b{k}, chr(CAST(97 + n % 2 AS int)) AS c{k}, now() AS d{k}_at" for k in range(30)
+        f"n AS a{k}_code, n AS b{k}, chr(CAST(97 + n % 2 AS int)) AS c{k}_type, now() AS d{k}_at" for k in range(30)
     )
     runner.given({}, f"CREATE TABLE wide AS SELECT {columns} FROM generate_series(1, 200) g(n)")
     assert len(drafted(runner, "wide")["wide"]["accepted_values"]) == 30

@@ -16,7 +16,9 @@ _LABELS = vocabulary("ref reference code number no num nr sku slug hash email us
 _CATEGORIES = vocabulary(
     "status state type kind category class channel currency country tier level stage phase method mode source "
     "priority severity plan unit segment region platform format flag role language locale size color colour payment "
-    "reason result outcome grade rating action event environment direction frequency department continent"
+    "reason result outcome grade rating action event environment direction frequency department continent "
+    "outlet medium device browser os carrier brand division zone market season period interval step scope "
+    "visibility group uom"
 )
 _SIGNED = vocabulary(
     "delta change diff difference balance profit margin net growth gain loss offset adjustment variance error "

@@ -94,9 +94,12 @@ def _take_inventory(files: ProjectFiles, faults: Faults) -> _Inventory:
         is_sidecar = in_pipelines and "configs" in folders
         is_ours = is_sidecar or folders[:1] == ["checks"] or bool(files.only)
         document = files.yaml(path) if is_ours else _stray_yaml(files, path, in_pipelines, faults)
-        if not document or document.data in (None, {}):
+        if not document:
             continue
-        if _is_list_of(document, "job"):
+        if document.data in (None, {}, []):
+            if is_ours:
+                faults.warn(Code.UNUSED, document.place, "this file is empty", "Restore its checks, or remove it.")
+        elif _is_list_of(document, "job"):
             found.jobs.append(document)
         elif _is_list_of(document, "conf"):
             found.runtimes.append(document)

@@ -135,6 +135,8 @@ def _syntax_error(file: SourceFile, error: yaml.YAMLError) -> ProjectError:
     problem = getattr(error, "problem", None) or getattr(error, "reason", "")
     if "\t" in place.source_line[: place.column]:
         suggestion = "Indent with spaces, not tabs."
+    elif "\N{NO-BREAK SPACE}" in "".join(file.text.split("\n")[max(place.line - 2, 0) : place.line]):
+        suggestion = "Replace the no-break spaces here, or on the line above, with plain ones."
     else:
         suggestion = "Check the indentation and brackets, and quote text that holds ': ' or starts with a symbol."
     return refusal(Code.SHAPE, place, f"invalid YAML: {problem}", suggestion)
