@@ -117,20 +117,44 @@ BEGIN
     );
   END;
   IF NOT coalesce(sqlassay_de8805120d9a9379.run = sqlassay_run AND sqlassay_de8805120d9a9379.status IN ('pass', 'warn', 'excused'), false) THEN
-    SET (sqlassay_de8805120d9a9379) = (
-      SELECT (sqlassay_run, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures,
-        CASE failures WHEN 0 THEN NULL WHEN 1 THEN '1 ' || 'key appears more than once' ELSE failures || ' ' || 'keys appear more than once' END, NULL)
-      FROM (
-        SELECT count(*) AS failures FROM (
-          SELECT sqlassay_row.`id`
-          FROM `billing`.`invoices` AS sqlassay_row
-          GROUP BY
-            CASE WHEN startswith(typeof(sqlassay_row.`id`), 'string collate') THEN CAST(sqlassay_row.`id` AS STRING) COLLATE UTF8_BINARY END,
-            sqlassay_row.`id`
-          HAVING count(*) > 1
+    BEGIN
+      DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN END;
+      SET (sqlassay_de8805120d9a9379) = (
+        SELECT (sqlassay_run, result.status, result.failures, result.message, if(result.status = 'pass', NULL, '[' || array_join(slice(entries, 1, 5), ',') || ']'))
+        FROM (
+          SELECT entries, CAST((sqlassay_run, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures,
+            CASE failures WHEN 0 THEN NULL WHEN 1 THEN '1 ' || 'key appears more than once' ELSE failures || ' ' || 'keys appear more than once' END, NULL) AS STRUCT<run: STRING, status: STRING, failures: BIGINT, message: STRING, sample: STRING>) AS result
+          FROM (
+            SELECT count(*) AS failures, collect_list(entry) AS entries FROM (
+              SELECT if(monotonically_increasing_id() & 8589934591 < 5, to_json(struct(*), map('ignoreNullFields', 'false')), NULL) AS entry FROM (
+                SELECT sqlassay_row.`id`
+                FROM `billing`.`invoices` AS sqlassay_row
+                GROUP BY
+                  CASE WHEN startswith(typeof(sqlassay_row.`id`), 'string collate') THEN CAST(sqlassay_row.`id` AS STRING) COLLATE UTF8_BINARY END,
+                  sqlassay_row.`id`
+                HAVING count(*) > 1
+              )
+            )
+          )
         )
-      )
-    );
+      );
+    END;
+    IF sqlassay_de8805120d9a9379.run IS DISTINCT FROM sqlassay_run THEN
+      SET (sqlassay_de8805120d9a9379) = (
+        SELECT (sqlassay_run, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures,
+          CASE failures WHEN 0 THEN NULL WHEN 1 THEN '1 ' || 'key appears more than once' ELSE failures || ' ' || 'keys appear more than once' END, NULL)
+        FROM (
+          SELECT count(*) AS failures FROM (
+            SELECT sqlassay_row.`id`
+            FROM `billing`.`invoices` AS sqlassay_row
+            GROUP BY
+              CASE WHEN startswith(typeof(sqlassay_row.`id`), 'string collate') THEN CAST(sqlassay_row.`id` AS STRING) COLLATE UTF8_BINARY END,
+              sqlassay_row.`id`
+            HAVING count(*) > 1
+          )
+        )
+      );
+    END IF;
   END IF;
 END;
 
@@ -197,32 +221,10 @@ END;
 -- samples of billing.invoices
 BEGIN
   IF exists(array(
-    sqlassay_de8805120d9a9379,
     sqlassay_35a1285be1918859,
     sqlassay_191faf8a1cdc9bca,
     sqlassay_9e4d080fb9637796
   ), result -> result.run = sqlassay_run AND result.status IN ('fail', 'warn')) THEN
-    IF sqlassay_de8805120d9a9379.run = sqlassay_run AND sqlassay_de8805120d9a9379.status IN ('fail', 'warn') THEN
-      BEGIN
-        DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN END;
-        SET (sqlassay_de8805120d9a9379) = (
-          SELECT (sqlassay_run, sqlassay_de8805120d9a9379.status, sqlassay_de8805120d9a9379.failures, sqlassay_de8805120d9a9379.message,
-            '[' || array_join(collect_list(to_json(struct(*), map('ignoreNullFields', 'false'))), ',') || ']')
-          FROM (
-            SELECT * FROM (
-              SELECT * FROM (
-                SELECT sqlassay_row.`id`
-                FROM `billing`.`invoices` AS sqlassay_row
-                GROUP BY
-                  CASE WHEN startswith(typeof(sqlassay_row.`id`), 'string collate') THEN CAST(sqlassay_row.`id` AS STRING) COLLATE UTF8_BINARY END,
-                  sqlassay_row.`id`
-                HAVING count(*) > 1
-              ) LIMIT 5
-            ) AS sqlassay_row LIMIT 5
-          )
-        );
-      END;
-    END IF;
     IF sqlassay_35a1285be1918859.run = sqlassay_run AND sqlassay_35a1285be1918859.status IN ('fail', 'warn') THEN
       BEGIN
         DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN END;

@@ -217,71 +217,69 @@ BEGIN
       );
     END;
     IF NOT coalesce(sqlassay_e27152d29efa0d81.run = sqlassay_run AND sqlassay_e27152d29efa0d81.status IN ('pass', 'warn', 'excused'), false) THEN
-      SET (sqlassay_e27152d29efa0d81) = (
-        SELECT (sqlassay_run, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures,
-          CASE failures WHEN 0 THEN NULL WHEN 1 THEN '1 ' || 'key appears more than once' ELSE failures || ' ' || 'keys appear more than once' END, NULL)
-        FROM (
-          SELECT count(*) AS failures FROM (
-            SELECT sqlassay_row.`sku`
-            FROM sqlassay_stock_current_951b89f98f AS sqlassay_row
-            GROUP BY
-              CASE WHEN startswith(typeof(sqlassay_row.`sku`), 'string collate') THEN CAST(sqlassay_row.`sku` AS STRING) COLLATE UTF8_BINARY END,
-              sqlassay_row.`sku`
-            HAVING count(*) > 1
+      BEGIN
+        DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN END;
+        SET (sqlassay_e27152d29efa0d81) = (
+          SELECT (sqlassay_run, result.status, result.failures, result.message, if(result.status = 'pass', NULL, '[' || array_join(slice(entries, 1, 5), ',') || ']'))
+          FROM (
+            SELECT entries, CAST((sqlassay_run, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures,
+              CASE failures WHEN 0 THEN NULL WHEN 1 THEN '1 ' || 'key appears more than once' ELSE failures || ' ' || 'keys appear more than once' END, NULL) AS STRUCT<run: STRING, status: STRING, failures: BIGINT, message: STRING, sample: STRING>) AS result
+            FROM (
+              SELECT count(*) AS failures, collect_list(entry) AS entries FROM (
+                SELECT if(monotonically_increasing_id() & 8589934591 < 5, to_json(struct(*), map('ignoreNullFields', 'false')), NULL) AS entry FROM (
+                  SELECT sqlassay_row.`sku`
+                  FROM sqlassay_stock_current_951b89f98f AS sqlassay_row
+                  GROUP BY
+                    CASE WHEN startswith(typeof(sqlassay_row.`sku`), 'string collate') THEN CAST(sqlassay_row.`sku` AS STRING) COLLATE UTF8_BINARY END,
+                    sqlassay_row.`sku`
+                  HAVING count(*) > 1
+                )
+              )
+            )
           )
-        )
-      );
+        );
+      END;
+      IF sqlassay_e27152d29efa0d81.run IS DISTINCT FROM sqlassay_run THEN
+        SET (sqlassay_e27152d29efa0d81) = (
+          SELECT (sqlassay_run, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures,
+            CASE failures WHEN 0 THEN NULL WHEN 1 THEN '1 ' || 'key appears more than once' ELSE failures || ' ' || 'keys appear more than once' END, NULL)
+          FROM (
+            SELECT count(*) AS failures FROM (
+              SELECT sqlassay_row.`sku`
+              FROM sqlassay_stock_current_951b89f98f AS sqlassay_row
+              GROUP BY
+                CASE WHEN startswith(typeof(sqlassay_row.`sku`), 'string collate') THEN CAST(sqlassay_row.`sku` AS STRING) COLLATE UTF8_BINARY END,
+                sqlassay_row.`sku`
+              HAVING count(*) > 1
+            )
+          )
+        );
+      END IF;
     END IF;
   END IF;
 END;
 
 -- samples of stock_current
 BEGIN
-  IF exists(array(
-    sqlassay_e27152d29efa0d81,
-    sqlassay_ee3b017c8140b8db
-  ), result -> result.run = sqlassay_run AND result.status IN ('fail', 'warn')) THEN
-    IF sqlassay_e27152d29efa0d81.run = sqlassay_run AND sqlassay_e27152d29efa0d81.status IN ('fail', 'warn') THEN
-      BEGIN
-        DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN END;
-        SET (sqlassay_e27152d29efa0d81) = (
-          SELECT (sqlassay_run, sqlassay_e27152d29efa0d81.status, sqlassay_e27152d29efa0d81.failures, sqlassay_e27152d29efa0d81.message,
-            '[' || array_join(collect_list(to_json(struct(*), map('ignoreNullFields', 'false'))), ',') || ']')
-          FROM (
+  IF sqlassay_ee3b017c8140b8db.run = sqlassay_run AND sqlassay_ee3b017c8140b8db.status IN ('fail', 'warn') THEN
+    BEGIN
+      DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN END;
+      SET (sqlassay_ee3b017c8140b8db) = (
+        SELECT (sqlassay_run, sqlassay_ee3b017c8140b8db.status, sqlassay_ee3b017c8140b8db.failures, sqlassay_ee3b017c8140b8db.message,
+          '[' || array_join(collect_list(to_json(struct(*), map('ignoreNullFields', 'false'))), ',') || ']')
+        FROM (
+          SELECT * FROM (
             SELECT * FROM (
-              SELECT * FROM (
-                SELECT sqlassay_row.`sku`
-                FROM sqlassay_stock_current_951b89f98f AS sqlassay_row
-                GROUP BY
-                  CASE WHEN startswith(typeof(sqlassay_row.`sku`), 'string collate') THEN CAST(sqlassay_row.`sku` AS STRING) COLLATE UTF8_BINARY END,
-                  sqlassay_row.`sku`
-                HAVING count(*) > 1
-              ) LIMIT 5
-            ) AS sqlassay_row LIMIT 5
-          )
-        );
-      END;
-    END IF;
-    IF sqlassay_ee3b017c8140b8db.run = sqlassay_run AND sqlassay_ee3b017c8140b8db.status IN ('fail', 'warn') THEN
-      BEGIN
-        DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN END;
-        SET (sqlassay_ee3b017c8140b8db) = (
-          SELECT (sqlassay_run, sqlassay_ee3b017c8140b8db.status, sqlassay_ee3b017c8140b8db.failures, sqlassay_ee3b017c8140b8db.message,
-            '[' || array_join(collect_list(to_json(struct(*), map('ignoreNullFields', 'false'))), ',') || ']')
-          FROM (
-            SELECT * FROM (
-              SELECT * FROM (
 SELECT
   *
 FROM sqlassay_stock_current_951b89f98f
 WHERE
   on_hand < 0
-              ) LIMIT 5
-            ) AS sqlassay_row LIMIT 5
-          )
-        );
-      END;
-    END IF;
+            ) LIMIT 5
+          ) AS sqlassay_row LIMIT 5
+        )
+      );
+    END;
   END IF;
 END;
 
