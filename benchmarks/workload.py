@@ -33,7 +33,7 @@ class Check:
             return f"{self.column} NOT IN ({', '.join(map(repr, CATEGORIES[self.column]))})"
         if self.kind == "range":
             return "{} NOT BETWEEN {} AND {}".format(self.column, *LIMITS[self.column])
-        return "touched < opened"
+        return f"{self.column} < 0" if self.kind == "sign" else "touched < opened"
 
 
 ROW_CHECKS = [
@@ -49,7 +49,7 @@ THIRTY = [
     Check("row_count"),
     Check("freshness", "touched"),
 ]
-TEN = [*ROW_CHECKS[:4], *ROW_CHECKS[15:17], Check("range", "price"), THIRTY[-4], *THIRTY[-2:]]
+TEN = [*ROW_CHECKS[:4], *ROW_CHECKS[15:17], Check("sign", "price"), THIRTY[-4], *THIRTY[-2:]]
 
 
 # What each pipeline of the compile workload selects.
@@ -60,7 +60,8 @@ def create_table(rows, dirty=False):
     """`sales`, of 20 columns, in SQL that both engines take. Dirty, each row check fails on 1% of it."""
 
     def scattered(prime, size):
-        return f"CAST(n * {prime} % 1000003 % {size} AS int)"
+        """Without a short period, which a processor would learn to predict."""
+        return f"CAST(n * {prime} % 1000003 * (n % 999983) % 1000003 % {size} AS int)"
 
     now = "CAST(timezone('UTC', now()) AS timestamp)"
     good = {
@@ -99,6 +100,7 @@ def for_sqlassay(checks, relation):
             "not_null": [check.column],
             "unique": [check.column],
             "accepted_values": {"column": check.column, "values": CATEGORIES.get(check.column)},
+            "range": dict(zip(("column", "min", "max"), (check.column, *LIMITS.get(check.column, ())), strict=False)),
             "row_count": {"min": 1},
             "freshness": {"column": check.column, "max_age": "24h"},
         }

@@ -275,3 +275,14 @@ def test_a_time_is_iso_as_a_whole(client):
         sql=f"CREATE TABLE t (v text); INSERT INTO t VALUES {values}",
     ).run()
     assert list(found.verdicts.values()) == [3, 1]
+
+
+def test_a_range_is_exact_whatever_the_columns_type_can_hold(duck):
+    types = ["tinyint", "uinteger", "hugeint", "decimal(4, 1)", "decimal(38, 20)", "float", "double", "varchar"]
+    others = ["DATE '2020-01-01'", "[1]", "{'a': 1}", "uuid()", "true", "'a'::blob", "INTERVAL 1 DAY"]
+    bounds = {"min: 1, max: 100": 1, "min: -1, max: 300": 0, "min: 0.04": 1, "max: 99.96": 1, "min: 0.5, max: 1.4": 2}
+    columns = [f"CAST(n AS {kind})" for kind in types] + [f"CASE WHEN n = 0 THEN {value} END" for value in others]
+    listed = ", ".join(f"{column} AS c{index}" for index, column in enumerate(columns))
+    checks = [f"range: {{ column: c{index}, {bound} }}" for index in range(len(columns)) for bound in bounds]
+    found = duck.checks(*checks, sql=f"CREATE TABLE t AS SELECT {listed} FROM unnest([0, 1, 100, NULL]) AS u (n)").run()
+    assert list(found.verdicts.values()) == [*bounds.values()] * len(types) + [1] * len(bounds) * len(others)

@@ -1,5 +1,8 @@
 """Local files as checked tables, sources and sinks. DuckDB only."""
 
+import json
+
+import pyarrow.parquet
 import pytest
 
 import sqlassay
@@ -189,3 +192,22 @@ def test_a_data_file_is_no_database(project):
 def test_an_error_on_a_file_says_what_to_do(project, text, hint):
     files = {"t.csv": text, "checks/t.yml": "{ file: t.csv, checks: [expression: { name: x, sql: id > 0 }] }"}
     assert hint in sqlassay.run(project(files)).nodes[0].message
+
+
+def test_nan_is_found_where_parquet_statistics_leave_it_out(duck):
+    path = duck.given({"readings.parquet": b""}).folder / "readings.parquet"
+    pyarrow.parquet.write_table(pyarrow.table({"v": [1.0, float("nan"), 1.0]}), path)
+    built_in = [
+        {"range": {"column": "v", "min": 0, "max": 5}},
+        {"range": {"column": "v", "min": 0}},
+        {"range": {"column": "v", "max": 5.000000000000001}},
+        {"accepted_values": {"column": "v", "values": [1, 2]}},
+        {"rejected_values": {"column": "v", "values": [7]}},
+    ]
+    own = [
+        {"expression": {"name": "e", "sql": "v <= 5"}},
+        {"custom_sql": {"name": "c", "sql": "FROM readings WHERE v > 5"}},
+    ]
+    tables = [{"file": path.name, "checks": built_in + own}, {"table": "seen", "checks": built_in}]
+    found = duck.given({"checks/t.yml": json.dumps(tables)}, f"CREATE VIEW seen AS FROM '{path}'").run()
+    assert list(found.verdicts.values()) == [1] * 12

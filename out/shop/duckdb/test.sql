@@ -37,6 +37,12 @@ CREATE OR REPLACE TEMP MACRO sqlassay_fingerprint(value) AS
     ELSE CAST(hash(value) >> 1 AS BIGINT) END;
 CREATE OR REPLACE TEMP MACRO sqlassay_fits_double(value) AS
   regexp_full_match(typeof(value), '.*INT|U?INTEGER|DOUBLE|DECIMAL.([0-9]|1[0-5]),[0-9]+.');
+CREATE OR REPLACE TEMP MACRO sqlassay_is_number(value) AS
+  sqlassay_fits_double(value) OR typeof(value) LIKE 'DECIMAL%';
+CREATE OR REPLACE TEMP MACRO sqlassay_is_finite(value) AS
+  typeof(value) <> 'DOUBLE' OR isfinite(TRY_CAST(value AS DOUBLE));
+CREATE OR REPLACE TEMP MACRO sqlassay_holds(value, number) AS
+  CASE WHEN sqlassay_is_number(value) THEN TRY_CAST(TRY(cast_to_type(number, value)) AS DOUBLE) = CAST(number AS DOUBLE) END;
 CREATE OR REPLACE TEMP MACRO sqlassay_number(value) AS
   concat(TRY_CAST(CAST(value AS VARCHAR) AS DOUBLE) + 0.0, ' ',
     trim(regexp_replace(CAST(value AS VARCHAR), '[eE].*|[^0-9]', '', 'g'), '0'));
@@ -96,9 +102,7 @@ SET VARIABLE sqlassay_adb7c42a4194dbc5 = (
   SELECT sqlassay_counted(CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures, 'row has an unlisted country', 'rows have an unlisted country')
   FROM (
     SELECT count(*) AS failures FROM temp.main.sqlassay_customers_49ea23fd14 AS sqlassay_row
-    WHERE (CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" <> 'NO'
-      AND CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" <> 'PT'
-      AND CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" <> 'SE')
+    WHERE (list_position(['NO', 'PT', 'SE'], CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary") IS NULL AND sqlassay_row."country" IS NOT NULL)
   )
 );
 SET VARIABLE sqlassay_adb7c42a4194dbc5_sample = getvariable('sqlassay_run') || (FROM query(
@@ -109,9 +113,7 @@ SET VARIABLE sqlassay_adb7c42a4194dbc5_sample = getvariable('sqlassay_run') || (
     FROM (SELECT *, NULL AS sqlassay_spare FROM (
       SELECT DISTINCT sqlassay_row."country" FROM (
         SELECT * FROM temp.main.sqlassay_customers_49ea23fd14 AS sqlassay_row
-        WHERE (CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" <> 'NO'
-          AND CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" <> 'PT'
-          AND CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary" <> 'SE')
+        WHERE (list_position(['NO', 'PT', 'SE'], CAST(sqlassay_row."country" AS VARCHAR) COLLATE "binary") IS NULL AND sqlassay_row."country" IS NOT NULL)
         LIMIT 1000
       ) AS sqlassay_row
       LIMIT 5
@@ -243,9 +245,7 @@ SET VARIABLE sqlassay_2fa7e3785ec4da49 = (
   SELECT sqlassay_counted(CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures, 'row has an unlisted status', 'rows have an unlisted status')
   FROM (
     SELECT count(*) AS failures FROM temp.main.sqlassay_orders_d1663ccdc9 AS sqlassay_row
-    WHERE (CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary" <> 'pending'
-      AND CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary" <> 'shipped'
-      AND CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary" <> 'delivered')
+    WHERE (list_position(['pending', 'shipped', 'delivered'], CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary") IS NULL AND sqlassay_row."status" IS NOT NULL)
   )
   WHERE sqlassay_clear('orders')
 );
@@ -257,9 +257,7 @@ SET VARIABLE sqlassay_2fa7e3785ec4da49_sample = getvariable('sqlassay_run') || (
     FROM (SELECT *, NULL AS sqlassay_spare FROM (
       SELECT DISTINCT sqlassay_row."status" FROM (
         SELECT * FROM temp.main.sqlassay_orders_d1663ccdc9 AS sqlassay_row
-        WHERE (CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary" <> 'pending'
-          AND CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary" <> 'shipped'
-          AND CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary" <> 'delivered')
+        WHERE (list_position(['pending', 'shipped', 'delivered'], CAST(sqlassay_row."status" AS VARCHAR) COLLATE "binary") IS NULL AND sqlassay_row."status" IS NOT NULL)
         LIMIT 1000
       ) AS sqlassay_row
       LIMIT 5

@@ -37,6 +37,12 @@ CREATE OR REPLACE TEMP MACRO sqlassay_fingerprint(value) AS
     ELSE CAST(hash(value) >> 1 AS BIGINT) END;
 CREATE OR REPLACE TEMP MACRO sqlassay_fits_double(value) AS
   regexp_full_match(typeof(value), '.*INT|U?INTEGER|DOUBLE|DECIMAL.([0-9]|1[0-5]),[0-9]+.');
+CREATE OR REPLACE TEMP MACRO sqlassay_is_number(value) AS
+  sqlassay_fits_double(value) OR typeof(value) LIKE 'DECIMAL%';
+CREATE OR REPLACE TEMP MACRO sqlassay_is_finite(value) AS
+  typeof(value) <> 'DOUBLE' OR isfinite(TRY_CAST(value AS DOUBLE));
+CREATE OR REPLACE TEMP MACRO sqlassay_holds(value, number) AS
+  CASE WHEN sqlassay_is_number(value) THEN TRY_CAST(TRY(cast_to_type(number, value)) AS DOUBLE) = CAST(number AS DOUBLE) END;
 CREATE OR REPLACE TEMP MACRO sqlassay_number(value) AS
   concat(TRY_CAST(CAST(value AS VARCHAR) AS DOUBLE) + 0.0, ' ',
     trim(regexp_replace(CAST(value AS VARCHAR), '[eE].*|[^0-9]', '', 'g'), '0'));
@@ -106,17 +112,16 @@ SET VARIABLE sqlassay_191faf8a1cdc9bca = (
   SELECT sqlassay_counted(CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures, 'row has total out of range', 'rows have total out of range')
   FROM (
     SELECT count(*) AS failures FROM "billing"."invoices" AS sqlassay_row
-    WHERE (CASE
+    WHERE (CASE WHEN sqlassay_holds(sqlassay_row."total", '0')
+    THEN if(sqlassay_is_finite(sqlassay_row."total"), sqlassay_row."total" < cast_to_type('0', sqlassay_row."total"), sqlassay_row."total" IS NOT NULL)
+    ELSE CASE
       WHEN sqlassay_row."total" IS NULL THEN 0
-      WHEN CASE
-          WHEN sqlassay_fits_double(sqlassay_row."total") THEN TRY_CAST(sqlassay_row."total" AS DOUBLE) BETWEEN 0 AND 1e308
-          WHEN sqlassay_fits_double(sqlassay_row."total") OR typeof(sqlassay_row."total") LIKE 'DECIMAL%' THEN TRY_CAST(sqlassay_row."total" AS DOUBLE) > 0 AND TRY_CAST(sqlassay_row."total" AS DOUBLE) < 1e308
-        END THEN 0
+      WHEN sqlassay_is_number(sqlassay_row."total") AND sqlassay_is_finite(sqlassay_row."total") AND TRY_CAST(sqlassay_row."total" AS DOUBLE) > 0 AND TRY_CAST(sqlassay_row."total" AS DOUBLE) < 1e308 THEN 0
       WHEN NOT (regexp_full_match(CAST(sqlassay_row."total" AS VARCHAR) COLLATE "binary", '[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,3})?')) THEN 1
       WHEN (TRY_CAST(CAST(sqlassay_row."total" AS VARCHAR) COLLATE "binary" AS DOUBLE) > TRY_CAST(CAST('0' AS VARCHAR) COLLATE "binary" AS DOUBLE) OR TRY_CAST(CAST(sqlassay_row."total" AS VARCHAR) COLLATE "binary" AS DOUBLE) = TRY_CAST(CAST('0' AS VARCHAR) COLLATE "binary" AS DOUBLE)
           AND TRY_CAST(CAST(sqlassay_row."total" AS VARCHAR) COLLATE "binary" AS DECIMAL(38, 18)) >= TRY_CAST(CAST('0' AS VARCHAR) COLLATE "binary" AS DECIMAL(38, 18))) THEN 0
       ELSE 1
-    END = 1)
+    END = 1 END)
   )
 );
 SET VARIABLE sqlassay_191faf8a1cdc9bca_sample = getvariable('sqlassay_run') || (FROM query(
@@ -124,17 +129,16 @@ SET VARIABLE sqlassay_191faf8a1cdc9bca_sample = getvariable('sqlassay_run') || (
     SELECT CAST(to_json(list(struct_pack(*COLUMNS(*)))) AS VARCHAR) FROM (
       SELECT DISTINCT sqlassay_row."total" FROM (
         SELECT * FROM "billing"."invoices" AS sqlassay_row
-        WHERE (CASE
+        WHERE (CASE WHEN sqlassay_holds(sqlassay_row."total", '0')
+        THEN if(sqlassay_is_finite(sqlassay_row."total"), sqlassay_row."total" < cast_to_type('0', sqlassay_row."total"), sqlassay_row."total" IS NOT NULL)
+        ELSE CASE
           WHEN sqlassay_row."total" IS NULL THEN 0
-          WHEN CASE
-              WHEN sqlassay_fits_double(sqlassay_row."total") THEN TRY_CAST(sqlassay_row."total" AS DOUBLE) BETWEEN 0 AND 1e308
-              WHEN sqlassay_fits_double(sqlassay_row."total") OR typeof(sqlassay_row."total") LIKE 'DECIMAL%' THEN TRY_CAST(sqlassay_row."total" AS DOUBLE) > 0 AND TRY_CAST(sqlassay_row."total" AS DOUBLE) < 1e308
-            END THEN 0
+          WHEN sqlassay_is_number(sqlassay_row."total") AND sqlassay_is_finite(sqlassay_row."total") AND TRY_CAST(sqlassay_row."total" AS DOUBLE) > 0 AND TRY_CAST(sqlassay_row."total" AS DOUBLE) < 1e308 THEN 0
           WHEN NOT (regexp_full_match(CAST(sqlassay_row."total" AS VARCHAR) COLLATE "binary", '[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,3})?')) THEN 1
           WHEN (TRY_CAST(CAST(sqlassay_row."total" AS VARCHAR) COLLATE "binary" AS DOUBLE) > TRY_CAST(CAST('0' AS VARCHAR) COLLATE "binary" AS DOUBLE) OR TRY_CAST(CAST(sqlassay_row."total" AS VARCHAR) COLLATE "binary" AS DOUBLE) = TRY_CAST(CAST('0' AS VARCHAR) COLLATE "binary" AS DOUBLE)
               AND TRY_CAST(CAST(sqlassay_row."total" AS VARCHAR) COLLATE "binary" AS DECIMAL(38, 18)) >= TRY_CAST(CAST('0' AS VARCHAR) COLLATE "binary" AS DECIMAL(38, 18))) THEN 0
           ELSE 1
-        END = 1)
+        END = 1 END)
         LIMIT 1000
       ) AS sqlassay_row
       LIMIT 5
