@@ -27,6 +27,7 @@ def _environment() -> Environment:
     )
     environment.filters["indent"] = indent
     environment.filters["macro"] = lambda value, macro: macro(value)  # for map("macro", q.some_macro)
+    environment.tests["digits"] = str.isdecimal
     # Compiling the templates is a third of a small run. The cache needs a temporary folder, and we do not.
     with suppress(OSError, RuntimeError):
         environment.bytecode_cache = OptionalCache(pattern="sqlassay_1_%s.cache")

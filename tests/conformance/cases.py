@@ -212,7 +212,12 @@ CASES = [
         "whole_floats",
         "double",
         [100.0, 12345678.0, 2.5, None],
-        {"pattern: { column: v, regex: '[0-9]+' }": 1, "length: { column: v, min: 3, max: 3 }": 1},
+        {
+            "pattern: { column: v, regex: '[0-9]+' }": 1,
+            "length: { column: v, min: 3, max: 3 }": 1,
+            "rejected_values: { column: v, values: [100, unknown] }": 1,
+            "accepted_values: { column: v, values: [100, 12345678, unknown] }": 1,
+        },
     ),
     column("near_zero", "double", [-1e-50, 0.0, 1e-50], {"range: { column: v, min: 0, max: 0 }": 2}),
     column(

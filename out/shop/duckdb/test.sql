@@ -46,6 +46,8 @@ CREATE OR REPLACE TEMP MACRO sqlassay_holds(value, number) AS
 CREATE OR REPLACE TEMP MACRO sqlassay_number(value) AS
   concat(TRY_CAST(CAST(value AS VARCHAR) AS DOUBLE) + 0.0, ' ',
     trim(regexp_replace(CAST(value AS VARCHAR), '[eE].*|[^0-9]', '', 'g'), '0'));
+CREATE OR REPLACE TEMP MACRO sqlassay_printed(value) AS
+  CASE WHEN typeof(value) IN ('DOUBLE', 'FLOAT') THEN regexp_replace(CAST(value AS VARCHAR), '[.]0$', '') ELSE CAST(value AS VARCHAR) END;
 CREATE OR REPLACE TEMP MACRO sqlassay_fresh(name) AS
   CASE WHEN left(getvariable(name), 36) = getvariable('sqlassay_run') THEN substr(getvariable(name), 37) END;
 CREATE OR REPLACE TEMP MACRO sqlassay_path(path) AS
