@@ -87,13 +87,28 @@ def trino_server(plugins=("memory",), catalogs=None, options=QUICK_START):
             )
         try:
             deadline = time.monotonic() + 900
-            while "SERVER STARTED" not in (logged := log.read_text(errors="replace")):
+            while "SERVER STARTED" not in (logged := log.read_text(errors="replace")) or not _has_a_worker(port):
                 assert server.poll() is None and time.monotonic() < deadline, logged[-4000:]
                 time.sleep(0.5)
             yield port
         finally:
             server.kill()
             server.wait()
+
+
+def _has_a_worker(port):
+    """The server answers a few seconds before it can share out a query's work."""
+    with closing(import_module("trino.dbapi").connect("127.0.0.1", port, "owner")) as connection:
+        try:
+            return (
+                connection.cursor()
+                .execute("SELECT count(DISTINCT sequential_number) FROM TABLE(sequence(1, 9))")
+                .fetchall()
+            )
+        except import_module("trino.exceptions").TrinoQueryError as error:
+            if error.error_name != "NO_NODES_AVAILABLE":
+                raise
+            return False
 
 
 def _settings(port):
