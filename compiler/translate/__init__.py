@@ -83,16 +83,18 @@ class _Translation:
         words, name, listed = self._source_words, function_name(node), self._target_words.idioms
         for idiom in readings(node, self._source):
             if idiom.name in words.untranslatable:
-                raise self._refuse(node, f"it has no faithful form of {self._described(idiom.name, node)}")
+                raise self._unfaithful(node, idiom.name)
         is_built_in = name in words.functions if isinstance(node, exp.Anonymous) else isinstance(node, exp.Func)
         if is_built_in and name not in words.portable and f"{words.name}.{name}" not in listed:
-            raise self._refuse(node, f"it has no faithful form of {self._described(name, node)}")
+            raise self._unfaithful(node, name)
 
-    def _described(self, idiom: str, node: exp.Expr) -> str:
+    def _unfaithful(self, node: exp.Expr, idiom: str) -> ProjectError:
         """A function goes by the name that the user wrote."""
-        if idiom.rpartition(".")[2] == function_name(node) and "start" in node.meta:
-            return self._query.text[node.meta["start"] : node.meta["end"] + 1] + "()"
-        return idiom.rpartition(".")[2].replace("_", " ")
+        name = idiom.rpartition(".")[2]
+        described = name.replace("_", " ")
+        if name == function_name(node) and "start" in node.meta:
+            described = self._query.text[node.meta["start"] : node.meta["end"] + 1] + "()"
+        return self._refuse(node, f"it has no faithful form of {described}")
 
     def _rewrite(self, node: exp.Expr) -> None:
         source, idioms, kind = self._source, self._target_words.idioms, kind_of(node)
@@ -125,7 +127,7 @@ class _Translation:
         # DISTINCT, OVER and the like belong to an aggregate's call, which a template may not end in.
         is_modified = isinstance(node.parent, exp.Window | exp.Filter | exp.IgnoreNulls) and node.arg_key == "this"
         if not text or not parts.keys() >= set(used) or (is_modified and used):
-            raise self._refuse(node, f"it has no faithful form of {self._described(idiom.name, node)}")
+            raise self._unfaithful(node, idiom.name)
         if sum(1 for name in used for _ in parts[name].walk()) > _MAX_IDIOM_NODES:
             raise self._refuse(node, "it nests too deeply")
 

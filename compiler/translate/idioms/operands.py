@@ -24,8 +24,10 @@ def roles(node: exp.Expr, source: Source) -> Iterator[tuple[str, exp.Expr]]:
         case exp.Cast() if not isinstance(node, exp.TryCast) and (name := _converted(node)):
             yield name, node.this
         case _ if isinstance(node, _SUMS):
-            yield from [] if kind_of(aggregated(node)) else [("checked_addend", aggregated(node))]
-            yield from [] if isinstance(node, exp.Sum) else [("averaged", aggregated(node))]
+            if not kind_of(aggregated(node)):
+                yield "checked_addend", aggregated(node)
+            if not isinstance(node, exp.Sum):
+                yield "averaged", aggregated(node)
         case exp.Add() | exp.Sub() if not arithmetic(node, source):
             yield from (("checked_addend", operand) for operand in (node.left, node.right) if not kind_of(operand))
     kinds = [(kind_of(operand) in TIMES, operand) for operand in _compared(node)]

@@ -32,7 +32,8 @@ def _joining(node: exp.Expr) -> Iterator[Idiom]:
         case exp.Concat() if node.expressions:
             yield Idiom("concatenation", all=_chain(node.expressions))
         case exp.SHA2():
-            yield from [] if node.text("length").isdigit() else [Idiom("sha2_of_a_computed_length")]
+            if not node.text("length").isdigit():
+                yield Idiom("sha2_of_a_computed_length")
             yield Idiom(f"sha2_of_{node.text('length')}_bits")
         case exp.DPipe() if _is_arithmetic(node.left) or _is_arithmetic(node.right):
             yield Idiom("concatenation_of_a_sum")

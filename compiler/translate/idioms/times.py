@@ -32,7 +32,8 @@ def readings(node: exp.Expr, source: Source) -> Iterator[Idiom]:
         case exp.Anonymous() if node.name.lower() in ("date_part", "datepart") and len(node.expressions) == 2:
             field, time = node.expressions
             if _unit(field.name) != "second":
-                yield from [] if _unit(field.name) in _FIELDS else [Idiom("date_part_of_another_field")]
+                if _unit(field.name) not in _FIELDS:
+                    yield Idiom("date_part_of_another_field")
                 yield Idiom("date_part", field=field, this=time)
             yield from _field(field.name if field.is_string else "", time, source)
         case exp.DateTrunc() | exp.TimestampTrunc():
