@@ -96,3 +96,10 @@ def test_a_function_of_the_users_own_passes_through(pg):
     assert pg.checks("custom_sql: { name: x, sql: SELECT twice(2) AS n }", sql=function).run()["check_t_x"].sample == [
         {"n": 4}
     ]
+
+
+def test_a_time_less_the_start_of_its_day_is_an_interval(client):
+    client.given({"sqlassay.yml": "{ dialect: databricks, targets: duckdb }"})
+    check = "custom_sql: { name: x, sql: \"SELECT hour(ts - date_trunc('day', ts)) AS h FROM t\" }"
+    found = client.checks(check, sql="CREATE TABLE t AS SELECT TIMESTAMP '2026-03-15 10:20:30' AS ts").run()
+    assert found["check_t_x"].sample == [{"h": 10}]

@@ -4,6 +4,7 @@ from collections.abc import Set
 
 from sqlglot import exp
 
+from .idioms.times import is_calendar_interval
 from .kinds import kind_of
 
 _UNITS = {"MM": "MONTH", "MON": "MONTH", "YY": "YEAR", "YYYY": "YEAR", "DD": "DAY"}
@@ -48,5 +49,4 @@ def _truncate(call: exp.DateTrunc | exp.TimestampTrunc) -> None:
 
 
 def _shifts_a_date(node: exp.Add | exp.Sub) -> bool:
-    unit = node.right.text("unit").upper().removesuffix("S") if isinstance(node.right, exp.Interval) else ""
-    return unit in ("DAY", "WEEK", "MONTH", "YEAR") and kind_of(node.left) == "date"
+    return is_calendar_interval(node.right) and kind_of(node.left) == "date"

@@ -22,7 +22,7 @@ _ORDERINGS = (exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Between)
 def readings(node: exp.Expr, source: Source) -> Iterator[Idiom]:
     match node:
         case exp.Add() | exp.Sub() if idiom := arithmetic(node, source):
-            if "dates_stay_dates" in source.traits and _unit(node.right.text("unit")) in ("day", "week", *_MONTHS):
+            if "dates_stay_dates" in source.traits and is_calendar_interval(node.right):
                 yield Idiom("calendar_shift", sum=node)
             yield idiom
         case exp.Interval() if not isinstance(node.parent, exp.Add | exp.Sub):
@@ -59,6 +59,10 @@ def readings(node: exp.Expr, source: Source) -> Iterator[Idiom]:
 
 def _unit(word: str) -> str:
     return word.lower().removesuffix("s")
+
+
+def is_calendar_interval(node: exp.Expr) -> bool:
+    return isinstance(node, exp.Interval) and _unit(node.text("unit")) in ("day", "week", *_MONTHS)
 
 
 def _plain(time_format: str) -> str:
