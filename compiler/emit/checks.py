@@ -82,6 +82,11 @@ class CheckSql(MeasureSql):
         return self.form.unit is not None
 
     @property
+    def has_value(self) -> bool:
+        """Whether its `summary` ends with `measured`, `expected_min` and `expected_max`, doubles for the history."""
+        return False
+
+    @property
     def is_dear(self) -> bool:
         """Whether its entries are few and dear to find, so that one pass should serve count and sample."""
         return self.shape in ("keys", "merge_keys", "orphans")
