@@ -281,6 +281,7 @@ class History:
 
     table: Table
     place: Place
+    days: int | None = None  # this project's older rows are removed
 
     def __str__(self) -> str:
         return str(self.table)
@@ -296,3 +297,6 @@ class Project:
     history: History | None
     row_security: bool  # it accepts that row-level security may hide rows
     redactions: tuple[tuple[Table | File, frozenset[str]], ...]  # columns that no sample may show
+    name: str | None = None
+    environment: str | None = None
+    exclude: tuple[str, ...] = ()  # selectors that hold for every command

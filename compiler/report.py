@@ -28,6 +28,23 @@ class NodeResult:
     depends_on: tuple[str, ...] = ()
     description: str | None = None
     sql: str | None = None  # what it asks of the data; only with `details`
+    rows: int | None = None  # in scope
+    seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What a report is of."""
+
+    project: str  # its name, or else its folder's
+    database: str  # without any credential
+    script: str
+    started: datetime
+    environment: str | None = None
+    select: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    parameters: Mapping[str, str] = field(default_factory=dict)
+    nodes_in_project: int | None = None  # how many the script would have without a selection
 
 
 @dataclass(frozen=True)
@@ -45,6 +62,7 @@ class Report:
     discarded_tables: bool = False  # it wrote tables to a database that lived only in memory
     # Each node's latest runs, oldest first and ending with this one; only with `details` and a history table.
     history: Mapping[str, tuple[PastRun, ...]] = field(default_factory=dict)
+    origin: Origin | None = None
 
     @property
     def status(self) -> Literal["pass", "warn", "fail"]:

@@ -1,23 +1,18 @@
 """manifest.json: the plan as data, for other tools and for review."""
 
-import hashlib
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import fields, is_dataclass
 from typing import Any
 
-from ..column_types import ColumnType
 from ..dialect.text import anchor
-from ..model import Check, Dataset, Threshold, Types, reads_times
-from ..names import Name, Table
+from ..model import Check, Dataset, Types, reads_times
+from ..plain import digest, fields_of, plain
 from ..plan.nodes import BuildNode, CheckNode, Node, Plan, WriteNode
-from ..sql.query import Query
 
 VERSION = 1
 
 QueryOf = Callable[[Node], str | None]
 
-_canonical = json.JSONEncoder(sort_keys=True, separators=(",", ":"), ensure_ascii=False).encode
 _readable = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -40,11 +35,13 @@ def document(plan: Plan, dialect: str, manual: Iterable[Node] = (), query_of: Qu
     history = plan.history and plan.history.table
     settings = {"timezone": plan.timezone, "fail_on_warning": plan.fail_on_warning, "history": history}
     settings["row_security"] = plan.row_security or None
+    settings |= {"project": plan.project, "environment": plan.environment}
+    settings["history_days"] = plan.history and plan.history.days
     left_out = [_describe(node, plan, None) for node in manual]
     return {
         "version": VERSION,
         "dialect": dialect,
-        "settings": _plain(settings),
+        "settings": plain(settings),
         "nodes": [_describe(node, plan, query_of) for node in plan.nodes],
         **({"manual_nodes": left_out} if left_out else {}),
     }
@@ -52,7 +49,7 @@ def document(plan: Plan, dialect: str, manual: Iterable[Node] = (), query_of: Qu
 
 def _describe(node: Node, plan: Plan, query_of: QueryOf | None) -> dict[str, Any]:
     sql = query_of(node) if query_of and isinstance(node, CheckNode) else None
-    definition = _plain(_definition(node, plan))
+    definition = plain(_definition(node, plan))
     after = sorted(set(node.after).difference(node.needs))
     reads = sorted(set(map(str, node.reads))) if isinstance(node, BuildNode) else ()
     return {
@@ -64,7 +61,7 @@ def _describe(node: Node, plan: Plan, query_of: QueryOf | None) -> dict[str, Any
         "file": node.place.file.path,
         "anchor": anchor(node),
         "definition": definition,
-        "fingerprint": hashlib.sha256(_canonical(definition).encode()).hexdigest()[:16],
+        "fingerprint": digest(definition),
         **({"sql": sql} if sql else {}),
     }
 
@@ -72,7 +69,7 @@ def _describe(node: Node, plan: Plan, query_of: QueryOf | None) -> dict[str, Any
 def _definition(node: Node, plan: Plan) -> dict[str, Any]:
     dataset = node.dataset
     if isinstance(node, WriteNode):
-        options = {key: value for key, value in _fields(node.write).items() if key not in ("name", "place", "refusals")}
+        options = {key: value for key, value in fields_of(node.write).items() if key not in ("name", "place", "refusals")}
         return {"owner": dataset.name, **options}
     inlined = [other for other in node.staged if other.storage == "inline"]
     if isinstance(node, CheckNode):
@@ -84,7 +81,7 @@ def _definition(node: Node, plan: Plan) -> dict[str, Any]:
             "rows": dataset.rows if exists else None,
             "gate": dataset.gate if exists else None,
             "subject": check.subject,
-            **_fields(check.rule),
+            **fields_of(check.rule),
             "timezone": plan.timezone if reads_times(check.rule) else None,
             "where": check.where,
             "inlined": list(map(_inlined, inlined)),
@@ -119,24 +116,3 @@ def _given_name(check: Check) -> str | None:
 
 def _inlined(dataset: Dataset) -> dict[str, Any]:
     return {"name": dataset.source or dataset.name, "rows": dataset.rows, "columns": dataset.columns}
-
-
-def _fields(value: Any) -> dict[str, Any]:
-    return {field.name: getattr(value, field.name) for field in fields(value)}
-
-
-def _is_set(value: object) -> bool:
-    return value is not None and value not in ((), [])
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, str | int):
-        return value
-    if isinstance(value, Name | Table | Threshold | ColumnType):
-        return str(value)
-    if isinstance(value, Query):
-        return {"dialect": value.dialect, "sql": value.text.strip()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    items = _fields(value) if is_dataclass(value) else value
-    return {key: _plain(item) for key, item in items.items() if _is_set(item)}

@@ -13,6 +13,7 @@ from ..lower.scans import Scan
 from ..lower.steps import Publish
 from ..lower.values import ISO_REGEX, NUMBER_REGEX
 from ..model import Dataset
+from ..plan.identity import identity
 from ..plan.nodes import Staging, WriteNode
 from .checks import CheckSql, ScanSql
 from .contracts import Contracts
@@ -44,6 +45,7 @@ class Spelling:
             "spell_scan": self._scan,
             "rows_of": self._rows_of,
             "skip_reason": lambda node: self.contracts.skip_reason(node),
+            "identity": identity,
             "recheck": self._recheck,
             "stored": lambda rows: self.in_run.stored(rows),
             "standing_in": self.user_sql.standing_in,

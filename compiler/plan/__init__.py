@@ -13,7 +13,7 @@ from .select import Selector
 def select_nodes(graph: Graph, select: Sequence[str], exclude: Sequence[str]) -> set[str]:
     selector = Selector(graph)
     chosen = selector.nodes(select) if select else {n.name for n in graph.nodes.values() if not n.dataset.manual}
-    excluded = selector.nodes(exclude)
+    excluded = selector.nodes([*graph.project.exclude, *exclude])
     # An excluded pipeline takes its sinks along. If others read it, it is still built for them.
     excluded |= {node.name for node in graph.nodes.values() if isinstance(node, WriteNode) and node.build in excluded}
     if not chosen - excluded:
@@ -40,6 +40,8 @@ def make_plan(graph: Graph, chosen: set[str], script: Script, fail_on_warning: b
         fail_on_warning,
         graph.project.history,
         graph.project.row_security,
+        graph.project.name,
+        graph.project.environment,
     )
 
 

@@ -154,6 +154,9 @@ class Plan:
     fail_on_warning: bool
     history: History | None
     row_security: bool
+    project: str | None = None
+    environment: str | None = None
+    accepted: frozenset[str] = frozenset()  # the checks whose baseline starts anew with this run
 
     @property
     def has_checks(self) -> bool:
