@@ -69,8 +69,7 @@ def _describe(node: Node, plan: Plan, query_of: QueryOf | None) -> dict[str, Any
 def _definition(node: Node, plan: Plan) -> dict[str, Any]:
     dataset = node.dataset
     if isinstance(node, WriteNode):
-        options = {key: value for key, value in fields_of(node.write).items() if key not in ("name", "place", "refusals")}
-        return {"owner": dataset.name, **options}
+        return {"owner": dataset.name, **fields_of(node.write), "name": None, "place": None, "refusals": None}
     inlined = [other for other in node.staged if other.storage == "inline"]
     if isinstance(node, CheckNode):
         check, exists = node.check, dataset.storage == "existing"
