@@ -12,7 +12,7 @@ KINDS = ("table", "sidecar", "sqlassay", "project", "connections", "jobs", "runt
 
 # It is valid everywhere. The YAML language server reads it as null, or as {} when there is not even a comment.
 _EMPTY_FILE = {"type": ["null", "object"], "maxProperties": 0}
-_ONE_SCHEMA = ("items", "additionalProperties", "if", "then", "else", "not")
+_ONE_SCHEMA = ("items", "additionalProperties", "propertyNames", "if", "then", "else", "not")
 _MANY_SCHEMAS = ("allOf", "anyOf", "oneOf")
 
 

@@ -33,12 +33,14 @@ class _Inventory:
     runtimes: list[Node] = field(default_factory=list)
 
 
-def read_project(path: Path, overrides: Mapping[str, object], gate_all: bool, faults: Faults) -> Project:
+def read_project(
+    path: Path, overrides: Mapping[str, object], gate_all: bool, faults: Faults, environment: str | None = None
+) -> Project:
     """Read all that can be read, and leave what is wrong in `faults`."""
     files = ProjectFiles(path, faults)
     if files.only and files.only.lower() in _CONFIGS:
         files = ProjectFiles(files.root, faults)
-    settings = read_settings(files, faults, overrides)
+    settings = read_settings(files, faults, overrides, environment)
     found = _take_inventory(files, faults)
     runtime = read_runtime(files, found.runtimes, faults)
     connections = Connections(files, settings, faults)
@@ -72,6 +74,9 @@ def read_project(path: Path, overrides: Mapping[str, object], gate_all: bool, fa
         settings.history,
         settings.row_security,
         redactions,
+        name=settings.name,
+        environment=environment,
+        exclude=settings.exclude,
     )
     report_missing_columns(project.datasets, [*sidecars, *job_files, *table_files], faults)
     return project
@@ -89,7 +94,7 @@ def _refuse_misspelt_overrides(overrides: Mapping[str, object], declared: Mappin
     for name in overrides:
         hint = did_you_mean(name, [known for known in declared if known not in overrides], "-")
         if name not in declared and hint != "-":
-            raise UsageError(f"--vars sets '{name}', which project.yml does not declare. {hint}")
+            raise UsageError(f"--vars sets '{name}', which no 'vars' declares. {hint}")
 
 
 def _take_inventory(files: ProjectFiles, faults: Faults) -> _Inventory:

@@ -55,6 +55,9 @@ def validate(root: Node, reference: str, faults: Faults) -> None:
         trail = [root]
         for step in error.absolute_path:
             trail.append(trail[-1].items[step] if isinstance(step, int) else trail[-1].fields[step])
+        if "propertyNames" in error.absolute_schema_path:
+            trail[-1].fields[error.instance].usable = False
+            trail.append(trail[-1].keys[error.instance])
         for node in trail:
             node.sound = False
         if error.validator not in _ABOUT_KEYS:
@@ -75,6 +78,9 @@ def _explain(error: "ValidationError", node: Node) -> Iterator[tuple[Node, str, 
     subject = next((f"'{step}'" for step in reversed(error.absolute_path) if isinstance(step, str)), "the file")
     if error.absolute_path and isinstance(error.absolute_path[-1], int):
         subject = f"an item of {subject}"
+    if "propertyNames" in error.absolute_schema_path:
+        subject = f"a key of {subject}"
+        advice = advice or "Write a name, on one line."
     known = list(schema.get("properties", ()))
     unknown = [key for key in node.keys if key not in known] if schema.get("additionalProperties") is False else []
 

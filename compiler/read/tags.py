@@ -32,7 +32,7 @@ class Variables:
         if name in self.overrides:
             value = _from_data(json.loads(_as_json(self.overrides[name])), wanted.place)
         elif not declared:
-            suggestion = did_you_mean(name, self.declared, "Declare it under 'vars' in project.yml, or pass --vars.")
+            suggestion = did_you_mean(name, self.declared, "Declare it under 'vars' in sqlassay.yml, or pass --vars.")
             raise refusal(Code.TEMPLATE, wanted.place, f"unknown var '{name}'", suggestion)
         elif re.search(r"\$\{\w", _as_text(value := _moved(declared, wanted.place))):
             message = f"the var '{name}' holds an environment variable, and none may reach a script"

@@ -63,6 +63,28 @@ class Node:
         self.data.append(item.data)
         self.size += item.size
 
+    def only(self, *keys: str) -> "Node":
+        """A mapping with no other keys. Any other value stays as it is."""
+        if not self.fields:
+            return self
+        copy = Node.at(self.place, {})
+        for key in (key for key in self.fields if key in keys):
+            copy.put(self.keys[key], self.fields[key])
+        return copy
+
+    def without(self, *keys: str) -> "Node":
+        return self.only(*(key for key in self.fields if key not in keys))
+
+    def updated(self, other: "Node") -> "Node":
+        """A mapping with the entries of both. Those of `other` win."""
+        if not other.fields:
+            return self
+        copy = Node.at(self.place, {})
+        for source in (self, other):
+            for key, value in source.fields.items():
+                copy.put(source.keys[key], value)
+        return copy
+
     def get(self, key: str) -> "Node | None":
         """The value under `key`, unless it is absent, null or already reported as unusable."""
         node = self.fields.get(key)
