@@ -20,6 +20,7 @@ class Options(TypedDict, total=False):
     select: str | Sequence[str]
     exclude: str | Sequence[str]
     vars: Mapping[str, object]
+    env: str | None
     gate: bool
     fail_on_warning: bool
 
@@ -32,10 +33,11 @@ class Compilation:
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
         self.options, self.faults = options, Faults()
         self.chosen: set[str] = set()  # the nodes that were selected, without what they need
-        self.project = read_project(Path(path), options.get("vars", {}), options.get("gate", False), self.faults)
+        variables, gate, environment = options.get("vars", {}), options.get("gate", False), options.get("env")
+        self.project = read_project(Path(path), variables, gate, self.faults, *filter(None, [environment]))
 
     def plans(self, dialect: str, scripts: Iterable[Script]) -> tuple[Graph, list[Plan]]:
-        graph = Graph(self.project, load_dialect(dialect).table_key, self.faults)
+        self.graph = graph = Graph(self.project, load_dialect(dialect).table_key, self.faults)
         select, exclude = (listed(self.options.get("select", ())), listed(self.options.get("exclude", ())))
         try:
             self.chosen = chosen = select_nodes(graph, select, exclude)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 Commands: TypeAlias = "_SubParsersAction[ArgumentParser]"
 
 # A project, and which part of it. `project_options` reads these.
-PROJECT = ("path", "--select", "--exclude", "--vars", "--gate")
+PROJECT = ("path", "--select", "--exclude", "--vars", "--env", "--gate")
 
 
 def add_command(
@@ -35,7 +35,8 @@ def project_options(arguments: Namespace) -> "Options":
         "select": arguments.select,
         "exclude": arguments.exclude,
         "vars": arguments.vars,
-        "gate": arguments.gate,
+        "env": arguments.env,
+        "gate": getattr(arguments, "gate", False),
         "fail_on_warning": getattr(arguments, "fail_on_warning", False),
     }
 
@@ -57,6 +58,7 @@ _SHARED: dict[str, dict[str, Any]] = {
     "--select": {"action": "append", "default": [], "metavar": "SELECTOR", "help": "only these nodes"},
     "--exclude": {"action": "append", "default": [], "metavar": "SELECTOR", "help": "not these nodes"},
     "--vars": {"type": _json_object, "default": {}, "metavar": "JSON", "help": "override the vars of project.yml"},
+    "--env": {"metavar": "NAME", "help": "one of the 'environments' of sqlassay.yml"},
     "--gate": {"action": "store_true", "help": "make every pipeline's checks block its writes"},
     "--fail-on-warning": {"action": "store_true", "help": "fail the run if a node warns; its writes still land"},
     "--dialect": {"action": "append", "default": [], "help": "a dialect to emit, in place of 'targets'; repeatable"},

@@ -2,6 +2,8 @@
 
 import json
 import re
+import time
+from collections import defaultdict
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -47,22 +49,26 @@ def _access(plan: Plan, root: Path) -> Access:
 
 def _results(script: Script, session: Session, progress: Progress | None) -> tuple[NodeResult, ...]:
     errors: Errors = {}
+    seconds: dict[str, float] = defaultdict(float)
     rows, unrecorded = [], None
     for done, statement in enumerate(script.statements):
         if statement.role == "raise":
             continue  # only other clients need it
         if progress and statement.nodes:
             progress(done, len(script.statements), statement.nodes[0])
+        started = time.perf_counter()
         try:
             rows += session.execute(statement.sql, fetch=statement.role == "report")
         except StatementError as error:
             unrecorded = unrecorded or (error if statement.role == "history" else None)
             for name in (None, *statement.nodes):
                 errors.setdefault(name, error)
+        for name in statement.nodes:
+            seconds[name] += (time.perf_counter() - started) / len(statement.nodes)
 
     plan, found = script.plan, {row[0]: row[1:] for row in rows}
     private = any(node.private for node in plan.nodes)
-    results = [_result(node, found.get(node.name), errors, private) for node in plan.nodes]
+    results = [_result(node, found.get(node.name), errors, private, seconds.get(node.name)) for node in plan.nodes]
     if unrecorded and plan.history:
         message = unrecorded.error_class if private else str(unrecorded)
         name, place = f"history ({plan.history.table})", str(plan.history.place)
@@ -70,8 +76,12 @@ def _results(script: Script, session: Session, progress: Progress | None) -> tup
     return tuple(results)
 
 
-def _result(node: Node, row: tuple[Any, ...] | None, errors: Errors, any_private: bool) -> NodeResult:
-    status, failures, message, sample = row or ("error", None, _NOT_RUN, None)
+def _result(
+    node: Node, row: tuple[Any, ...] | None, errors: Errors, any_private: bool, timed: float | None
+) -> NodeResult:
+    """`timed` is the node's share of its statements' time, for a script that has no clock."""
+    status, failures, message, sample, rows, seconds = (*(row or ("error", None, _NOT_RUN)), None, None, None)[:6]
+    seconds = timed if seconds is None and status != "skipped" else seconds
     if status == "error" and message == _NOT_RUN and (error := errors.get(node.name) or errors.get(None)):
         private = node.private if node.name in errors else any_private
         message = error.error_class if private else str(error)
@@ -86,6 +96,8 @@ def _result(node: Node, row: tuple[Any, ...] | None, errors: Errors, any_private
         owner=node.dataset.name,
         depends_on=node.depends_on,
         description=node.check.description if isinstance(node, CheckNode) else None,
+        rows=None if rows is None else int(rows),
+        seconds=None if seconds is None else round(float(seconds), 3),
     )
 
 

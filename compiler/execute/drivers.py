@@ -43,6 +43,16 @@ def dialect_of(database: object) -> str:
     )
 
 
+def label_of(database: object, dialect: str) -> str:
+    """The database as a report names it: without a user, a password or any other parameter."""
+    if not isinstance(database, str):
+        return f"an open {dialect} connection"
+    if not re.match(r"[A-Za-z][\w.+-]+:", database):
+        return database or ":memory:"
+    url = re.fullmatch(r"(?s)([\w.+-]+:(?://)?)(?:[^/@]*@)?([^?;#@]*)(?:[?;#].*)?", database)
+    return url[1] + url[2] if url else dialect
+
+
 def _signed_by(path: str) -> str:
     start = b""
     with suppress(OSError, RuntimeError, ValueError):

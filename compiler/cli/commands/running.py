@@ -21,6 +21,13 @@ def register(commands: Commands) -> None:
             metavar="FILE",
             help="also write the report to a .html, .xml (JUnit), .json or .txt file; repeatable",
         )
+        parser.add_argument(
+            "--accept",
+            action="append",
+            default=[],
+            metavar="SELECTOR",
+            help="start the baseline of these max_change checks anew, from this run",
+        )
         parser.add_argument("--verbose", action="store_true", help="show every node in full, however long that gets")
 
 
@@ -35,6 +42,7 @@ def _execute(arguments: Namespace) -> Exit:
             report = function(
                 arguments.path,
                 db=arguments.db,
+                accept=arguments.accept,
                 progress=progress,
                 reports=arguments.report,
                 details=arguments.format == "html",
