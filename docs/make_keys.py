@@ -41,7 +41,7 @@ def keys(schema: Any, file: str, path: str = "") -> Iterator[tuple[str, Schema, 
         return
     schema, file = resolved(schema, file)
     for name, child in [*schema.get("properties", {}).items(), ("*", schema.get("additionalProperties"))]:
-        if isinstance(child, dict):
+        if isinstance(child, dict) and not child.get("$ref", "").startswith("#/properties/"):  # listed there
             below = f"{path}.{name}".lstrip(".")
             yield below, resolved(child, file)[0], name in schema.get("required", ())
             yield from keys(child, file, below)
