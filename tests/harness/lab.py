@@ -62,7 +62,8 @@ class Lab:
     def run(self, name="run", **options):
         if not self.through_client:
             report = getattr(sqlassay, name)(self.folder, db=self.database.url, **options)
-            return Outcome(report.ok, {n.name: Row(n.status, n.failures, n.message, n.sample) for n in report.nodes})
+            nodes = {n.name: Row(n.status, n.failures, n.message, n.sample, n.rows, n.seconds) for n in report.nodes}
+            return Outcome(report.ok, nodes)
         done = self.database.run_client(self.script(name, **options), self.folder, self.database.report_mode)
         outcome = Outcome(done.returncode == 0, self.database.parse_report(done.stdout))
         if not self.database.keeps_results:

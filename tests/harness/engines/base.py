@@ -6,7 +6,7 @@ import json
 import os
 import subprocess
 from contextlib import closing, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass
@@ -15,19 +15,31 @@ class Row:
     failures: int | None
     message: str | None
     sample: list | None
+    rows: int | None = None
+    seconds: float | None = field(default=None, compare=False)
+
+
+REPORT_COLUMNS = ["node", "status", "failures", "message", "sample", "rows", "seconds"]
+
+
+def report_row(status, failures, message, sample, rows=None, seconds=None):
+    """From a client's cells, in which NULL is None or empty."""
+
+    def number(cell, kind):
+        return None if cell in (None, "") else kind(cell)
+
+    entries = json.loads(sample or "null")
+    return Row(status, number(failures, int), message or None, entries, number(rows, int), number(seconds, float))
 
 
 def parse_report(output):
     """The last report in a stock client's CSV output."""
     nodes = {}
     for cells in csv.reader(io.StringIO(output)):
-        if cells == ["node", "status", "failures", "message", "sample"]:
+        if cells in (REPORT_COLUMNS, REPORT_COLUMNS[:5]):
             nodes = {}
-        elif len(cells) == 5:
-            name, status, failures, message, sample = cells
-            nodes[name] = Row(
-                status, int(failures) if failures else None, message or None, json.loads(sample or "null")
-            )
+        elif len(cells) in (5, 7):
+            nodes[cells[0]] = report_row(*cells[1:])
     return nodes
 
 

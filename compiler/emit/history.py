@@ -1,0 +1,36 @@
+"""The history table's columns. It is stored data: a change to them needs a new version, and a migration."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..names import Name
+
+VERSION = 2
+
+# Each version's columns follow those of the one before. A dialect names its own type for each kind.
+_COLUMNS = {
+    1: {"format_version": "integer", "run_id": "text", "run_at": "timestamp", "script": "text"}
+    | {"node": "text", "status": "text", "failures": "integer", "message": "text"},
+    2: {"project": "text", "environment": "text", "identity": "text", "rows_in_scope": "integer", "seconds": "double"}
+    | {"measured": "double", "expected_min": "double", "expected_max": "double", "accepted": "integer"},
+}
+_STANDARD_TYPES = {"integer": "bigint", "text": "text", "timestamp": "timestamp", "double": "double precision"}
+
+
+def template_functions(quote: Callable[[Name], str]) -> dict[str, Any]:
+    identity = quote(Name("identity"))  # a reserved word on some engines
+
+    def columns(*versions: int) -> dict[str, str]:
+        """The name and kind of each column that these versions added, by default all."""
+        listed = (column for version in versions or _COLUMNS for column in _COLUMNS[version].items())
+        return {identity if name == "identity" else name: kind for name, kind in listed}
+
+    def definitions(*versions: int, **types: str) -> list[str]:
+        return [f"{name} {(_STANDARD_TYPES | types)[kind]}" for name, kind in columns(*versions).items()]
+
+    return {
+        "HISTORY_VERSION": VERSION,
+        "IDENTITY": identity,
+        "history_names": columns,
+        "history_definitions": definitions,
+    }

@@ -1,0 +1,101 @@
+"""The report's `rows`: which checks have rows in scope, and which of them share one count."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from ..dialect.text import digest
+from ..lower.forms import BadMergeKeys, CheckQuery, Misfits, Objections, QueryRows
+from ..lower.scans import Scan
+from ..lower.steps import Checks, Program, Publish
+from .checks import CheckSql
+from .operands import Rows
+
+if TYPE_CHECKING:
+    from .spelling import Spelling
+
+NO_ROWS = "no rows to check"
+
+
+@dataclass(frozen=True)
+class Tally:
+    """One count of the rows in a scope. Its time is shared evenly by `checks`, where an engine can tell it."""
+
+    name: str  # unlike that of any other scope, and of any node
+    checks: list[CheckSql]  # it gives these their `rows`
+    scanned: list[CheckSql]  # those of them that the same pass can measure, as in a `ScanSql`
+
+    @cached_property
+    def rows(self) -> Rows:
+        """`rows.where()` gives the rows to count."""
+        first = self.checks[0]
+        return first.rows_for([check.form for check in self.scanned or [first]])
+
+    @property
+    def needs(self) -> list[str]:
+        """The nodes that all its checks wait for. If one is not clear, no check asks for the count."""
+        return [name for name in self.checks[0].node.needs if all(name in check.node.needs for check in self.checks)]
+
+    @property
+    def is_dear(self) -> bool:
+        """Whether it would read a whole table, of which its checks may read only an index or a partition."""
+        only_some = all(check.shape in ("newest", "query") for check in self.checks)
+        return only_some and len(self.scanned) < 2 and not self.rows.filter and not self.rows.staged
+
+
+class Tallies:
+    def __init__(self, spelling: "Spelling") -> None:
+        self._spelling = spelling
+
+    def template_functions(self) -> dict[str, Any]:
+        return {"tallies": self.of, "tally_names": self.names, "has_values": self.has_values, "NO_ROWS": NO_ROWS}
+
+    def of(self, checks: Sequence[CheckQuery], scans: Sequence[Scan] = (), relation: str | None = None) -> list[Tally]:
+        """For checks on one relation: each of their shared scans, and one more for each scope that has none."""
+        scopes: dict[str, list[CheckQuery]] = {}
+        for check in filter(self._has_rows, checks):
+            scopes.setdefault(_scope_name(check), []).append(check)
+        return [tally for name, group in scopes.items() for tally in self._split(name, group, scans, relation)]
+
+    def _split(
+        self, name: str, group: list[CheckQuery], scans: Sequence[Scan], relation: str | None
+    ) -> Iterator[Tally]:
+        spelled = {check: self._spelling.check(check, relation) for check in group}
+        own = [[spelled[check] for check in scan.checks] for scan in scans if scan.checks[0] in spelled]
+        in_scans = {check for scan in own for check in scan}
+        rest = [check for check in spelled.values() if check not in in_scans]
+        if own and all(set(own[0][0].node.needs) <= set(check.node.needs) for check in rest):
+            yield Tally(name, [*own[0], *rest], own.pop(0))
+        elif rest:  # a count reads every row anyway, so it can measure a check that has no other to share with
+            needs = Tally(name, rest, []).needs
+            fit = (check for check in rest if check.tests_each_row or check.shape == "count")
+            scanned = [check for check in fit if len(check.node.needs) == len(needs)]
+            yield Tally(name, rest, scanned[: self._spelling.dialect.checks_per_scan])
+        for scan in own:
+            yield Tally(f"{name} {scan[0].name}", scan, scan)
+
+    def names(self, program: Program) -> dict[str, str]:
+        """For a dialect without shared scans: the name of each check's tally, by the check's own."""
+        return {check.name: _scope_name(check) for check in _checks_of(program) if self._has_rows(check)}
+
+    def has_values(self, program: Program) -> bool:
+        """Whether the script's results need `measured`, `expected_min` and `expected_max`."""
+        return bool(program.plan.history) or any(self._spelling.check(check).has_value for check in _checks_of(program))
+
+    def _has_rows(self, check: CheckQuery) -> bool:
+        """A catalog has none, and a contract or a query may be about other tables."""
+        if isinstance(check.measure, QueryRows):
+            return self._spelling.user_sql.reads(check.measure.query, check.node.dataset)
+        return not isinstance(check.measure, Misfits | Objections | BadMergeKeys)
+
+
+def _scope_name(check: CheckQuery) -> str:
+    node = check.node
+    parts = (node.place.file.path, node.check.subject, check.scope.text if check.scope else "")
+    return f"{node.dataset.name} {digest(repr(parts))[:8]}"
+
+
+def _checks_of(program: Program) -> Iterator[CheckQuery]:
+    for step in program.inner_steps:
+        yield from step.checks if isinstance(step, Checks) else step.after if isinstance(step, Publish) else ()
