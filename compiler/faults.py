@@ -60,6 +60,7 @@ class SourceFile:
     path: str
     text: str = field(repr=False)
     holds_secrets: bool = False
+    note: str = ""  # ends each fault's message. A rule's file is copied for each use, and this says where that is
 
     @cached_property
     def lines(self) -> list[str]:
@@ -103,6 +104,10 @@ class Fault:
     suggestion: str
     place: Place
     severity: Literal["error", "warning"] = "error"
+
+    def __post_init__(self) -> None:
+        if not self.message.endswith(note := self.place.file.note):
+            object.__setattr__(self, "message", f"{self.message} {note}")
 
     def __str__(self) -> str:
         return f"{self.place}: {self.severity} {self.code}: {self.message}"

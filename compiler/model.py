@@ -97,6 +97,7 @@ class References:
     columns: tuple[Name, ...]
     to: Table | File
     to_columns: tuple[Name, ...]
+    to_where: Query | None = None  # a condition: which rows of `to` are parents
 
 
 @dataclass(frozen=True)
@@ -180,6 +181,15 @@ NO_FAILURES = Threshold("0")
 
 
 @dataclass(frozen=True)
+class Derived:
+    """A column that checks compute from the row."""
+
+    ALIAS: ClassVar[str] = "sqlassay_value"
+    name: Name
+    query: Query  # `SELECT <expression> AS <ALIAS>`, so that it is translated as a value and not as a condition
+
+
+@dataclass(frozen=True)
 class Check:
     rule: Rule
     label: str  # the node's name, after `check_<owner>_`
@@ -194,6 +204,8 @@ class Check:
     warn_above: Threshold | None = None
     fail_above: Threshold | None = NO_FAILURES  # None: it never fails
     declaration: str | None = None  # its YAML, on one line
+    derived: tuple[Derived, ...] = ()  # those that it uses, each after those that it is made from
+    sample_columns: tuple[Name, ...] = ()  # what a sample of its offending rows shows, beside its own columns
 
     @property
     def compared_with(self) -> Table | File | None:
