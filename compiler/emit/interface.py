@@ -15,8 +15,8 @@ from ..lower.gates import Gate
 from ..lower.steps import Checks, Disabled, Drop, Load, Program, Publish, Rehearsal, Stage, Unload
 from ..lower.values import Moment, Number, Values
 from ..model import Dataset, File
-from ..names import Name, Table
-from ..plan.nodes import WriteNode
+from ..names import Name
+from ..plan.nodes import Plan, WriteNode
 from ..sql.query import Query
 from .operands import Key, Rows, Wanted, WantedType
 
@@ -201,7 +201,8 @@ class QueryMacros(Protocol):
     def read_file(self, file: File) -> str:
         """For a dialect with `files`."""
 
-    def past_runs(self, table: Table) -> str: ...
+    def past_runs(self, plan: Plan) -> str:
+        """Rows of the history table, oldest first. dialects/base/history.sql.jinja says which."""
 
 
 class ScriptMacros(Protocol):

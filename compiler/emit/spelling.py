@@ -15,11 +15,13 @@ from ..lower.values import ISO_REGEX, NUMBER_REGEX
 from ..model import Dataset
 from ..plan.identity import identity
 from ..plan.nodes import Staging, WriteNode
+from . import history
 from .checks import CheckSql, ScanSql
 from .contracts import Contracts
 from .interface import Interface
 from .predicates import Predicates
 from .relations import Relations
+from .tallies import Tallies
 from .user_sql import UserSql
 
 
@@ -46,6 +48,8 @@ class Spelling:
             "rows_of": self._rows_of,
             "skip_reason": lambda node: self.contracts.skip_reason(node),
             "identity": identity,
+            **history.template_functions(self.dialect.quote),
+            **Tallies(self).template_functions(),
             "recheck": self._recheck,
             "stored": lambda rows: self.in_run.stored(rows),
             "standing_in": self.user_sql.standing_in,
