@@ -11,8 +11,17 @@ VERSION = 1
 
 Status = Literal["pass", "warn", "fail", "error", "skipped"]
 
+SampleKind = Literal["rows", "values", "keys"]
+
 # Called before each statement with how many are done, how many there are, and the node at work.
 Progress = Callable[[int, int, str], None]
+
+
+class PrintedFloat(float):
+    """A number of a sample that remembers how the database printed it, such as -240.00."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,10 @@ class NodeResult:
     sql: str | None = None  # what it asks of the data; only with `details`
     rows: int | None = None  # in scope
     seconds: float | None = None
+    thresholds: tuple[tuple[str, str], ...] = ()  # each status, with the failures above which a check has it
+    counts_rows: bool = False  # its failures are some of its `rows`
+    sample_of: SampleKind = "rows"
+    tables: tuple[str, ...] = ()  # the other owners, of table files, whose rows it reads or writes
 
 
 @dataclass(frozen=True)
@@ -46,12 +59,28 @@ class Origin:
     parameters: Mapping[str, str] = field(default_factory=dict)
     nodes_in_project: int | None = None  # how many the script would have without a selection
 
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "project": self.project,
+            "environment": self.environment,
+            "database": self.database,
+            "script": self.script,
+            "select": list(self.select),
+            "exclude": list(self.exclude),
+            "parameters": dict(self.parameters),
+            "started": self.started.isoformat(timespec="seconds"),
+        }
+
 
 @dataclass(frozen=True)
 class PastRun:
     at: datetime
     status: Status
     failures: int | None
+    measured: float | None = None
+    expected_min: float | None = None
+    expected_max: float | None = None
+    by_name: bool = False  # history 1 recorded it, so it may be of another check with this name
 
 
 @dataclass(frozen=True)
@@ -80,6 +109,7 @@ class Report:
 
     def to_dict(self) -> dict[str, Any]:
         """The document of `--format json`."""
-        keys = ("name", "kind", "status", "failures", "message", "description", "sample")
+        keys = ("name", "kind", "status", "failures", "message", "description", "sample", "rows", "seconds")
         nodes = [{key: getattr(node, key) for key in keys} for node in self.nodes]
-        return {"version": VERSION, "status": self.status, "nodes": nodes}
+        origin = {"origin": self.origin.to_dict()} if self.origin else {}
+        return {"version": VERSION, "status": self.status, **origin, "nodes": nodes}

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import sqlassay
+from harness.browser import browser, show  # noqa: F401 - fixtures
 from harness.engines import all_engines
 from harness.lab import Lab, write_files
 from sqlassay.dialect import load_dialect

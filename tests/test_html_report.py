@@ -1,55 +1,16 @@
 """The HTML report, in headless Chromium."""
 
-import shutil
-from contextlib import contextmanager
 from datetime import UTC, datetime
-from importlib.util import find_spec
 
 import pytest
 from hypothesis import given, settings
 
 import sqlassay
+from harness.browser import style, tab, texts
 from harness.reports import BIG, LONG, MIXED, many_checks, markup, node, saying, spelled_out
-from harness.tools import require
 from sqlassay import Report, format_report
 from sqlassay.cli import main
 from sqlassay.report import PastRun
-
-QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    require(find_spec("playwright"), "Playwright")
-    chromium = require(shutil.which("chromium"), "Chromium")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET.split())
-
-
-@contextmanager
-def tab(browser, path, **options):
-    """Gives a function that opens a page. The page may log nothing, and fetch nothing but itself."""
-    with browser.new_context(viewport={"width": 1200, "height": 900}, **options) as context:
-        page, noise = context.new_page(), []
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda found: noise.append(found))
-        page.on("request", lambda request: request.url == path.as_uri() or noise.append(request.url))
-
-        def show(html):
-            path.write_bytes(html.encode("ascii"))
-            page.goto(path.as_uri())
-            return page
-
-        yield show
-        assert not noise
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    with tab(browser, tmp_path / "report.html") as function:
-        yield function
 
 
 @pytest.fixture
@@ -58,17 +19,9 @@ def mixed(project, capsys):
     return capsys.readouterr().out
 
 
-def texts(page, selector):
-    return page.locator(selector).all_text_contents()
-
-
-def style(page, selector, name):
-    return page.locator(selector).first.evaluate(f"element => getComputedStyle(element).{name}")
-
-
 def test_five_checks(show, mixed):
     page = show(mixed)
-    assert texts(page, "h1, #summary") == ["Failed", "2 builds, 5 checks, 1 write"]
+    assert texts(page, "h1, #summary") == ["Failed", "2 builds, 5 checks, 1 write blocked"]
     assert texts(page, ".badge") == ["fail", "error", "warn", "skipped", *["pass"] * 4]
     assert texts(page, ".node[open] .name") == ["check_orders_unique_id", "check_orders_broken", "check_orders_odd"]
     assert texts(page, ".node.fail :is(.description, th, td, .place)") == [
@@ -101,7 +54,7 @@ def test_the_keyboard_reaches_the_graph_the_filters_and_the_rows(show, mixed):
             page.keyboard.press(key)
         return texts(page, ".name")
 
-    assert after("Tab", "ArrowRight", "Enter") == ["db.revenue", "revenue"]
+    assert after("Tab", "Tab", "ArrowRight", "Enter") == ["db.revenue", "revenue"]
     assert len(after("Escape")) == 8
     assert after("/", *"BILLED order") == ["check_orders_unique_id"]
     assert texts(page, "#count, .faded b") == ["revenue", "1 of 8 nodes"]
@@ -109,7 +62,9 @@ def test_the_keyboard_reaches_the_graph_the_filters_and_the_rows(show, mixed):
     assert after("Escape", "Tab", "Space", "Tab", "Space") == ["check_orders_unique_id", "check_orders_broken"]
     after("Escape", *["Tab"] * 4, *["ArrowDown"] * 3, "Enter")
     page.wait_for_selector(".node.skipped[open] dl")
-    assert after("Tab", "Enter") == ["check_orders_unique_id"]  # the worst of what the write waited for
+    after("Tab", "Tab", "Enter")  # the worst of what the write waited for
+    page.wait_for_selector(".node.skipped", state="detached")
+    assert texts(page, ".name") == ["check_orders_unique_id"]
 
 
 def test_a_trend_shows_each_run(show):
@@ -161,7 +116,11 @@ def test_markup_stays_text(show):
         text, report = first + second, saying(first + second)
         page, shown = show(format_report(report, "html")), spelled_out(text)
         assert page.evaluate(tags) == harmless
-        assert texts(page, ".box b, .name, .message, th, td, .place") == [*[shown] * 5, f"{shown}:1:1"]
+        assert texts(page, "#origin :not(.script) > b, .name, .message, th, td, .place") == [
+            *[shown] * 6,
+            f"{shown}:1:1",
+        ]
+        assert page.get_attribute(".box", "title") == f"{shown}: 1 failed"
         assert page.text_content("#plain") == format_report(report)
         written = list(memoryview(text.encode("utf-16", "surrogatepass")).cast("H"))[1:]
         assert page.locator(".description, .sql").evaluate_all(units) == [written] * 2

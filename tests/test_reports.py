@@ -49,9 +49,12 @@ def test_junit_maps_every_outcome(project, capsys, strict):
     for suite in root:
         for total, tag in {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}.items():
             assert int(suite.get(total)) == len(suite.findall(f".//{tag}"))
-    assert root.find(".//*[@name='check_orders_unique_id'][@classname='orders']/failure").text == (
-        "FAIL: 1 key appears more than once\nAn order is billed once.\nat pipelines/configs/orders.yml:6:5\nid\n7"
-    )
+    assert root.find(".//*[@name='check_orders_unique_id'][@classname='orders']/failure").text.splitlines() == [
+        "FAIL: 1 key appears more than once",
+        "2 rows in scope; fails above 0",
+        *("An order is billed once.", "at pipelines/configs/orders.yml:6:5", "id", "7"),
+    ]
+    assert root.find(".//property[@name='script']").get("value") == "run" and float(root.get("time")) > 0
     warning = root.find(".//*[@name='check_orders_odd']")[0].text
     assert warning.startswith("WARN: 1 row returned") and f"{BIG} | {LONG} | 9007199254740993" in warning
 
@@ -78,10 +81,11 @@ def test_markup_stays_text(text):
     (entry,) = json.loads(format_report(report, "json").encode())["nodes"]
     assert (entry["name"], entry["message"], entry["description"], entry["sample"]) == (*[text] * 3, [{text: text}])
 
+    origin = f"Of project {shown}, database {shown}, script run"
     lines = [line.removeprefix(" " * 8) for line in format_report(report).splitlines()]
-    assert lines == [f"FAIL    {shown}  {shown}:1:1", prose, shown, shown, shown, "", "Failed: 1 failed"]
+    assert lines == [f"FAIL    {shown}  {shown}:1:1", prose, shown, shown, shown, "", origin, "Failed: 1 failed"]
 
-    _, suite, case, failure = ElementTree.fromstring(format_report(report, "junit").encode("ascii")).iter()
+    _, suite, *_, case, failure = ElementTree.fromstring(format_report(report, "junit").encode("ascii")).iter()
     assert {suite.get("name"), case.get("classname"), case.get("name"), failure.get("message")} == {shown}
     body = f"FAIL: {shown}\n{prose}\nat {shown}:1:1\n{shown}\n{shown}"
     assert failure.text == body.replace("[[ATTACHMENT|", "[[ATTACHMENT\\x7c")
@@ -116,10 +120,10 @@ def test_no_digit_of_a_sample_is_lost(runner, redact):
 
 def test_with_samples_off_no_format_holds_a_value(project, tmp_path):
     files = {"checks/a.yml": "{ file: a.csv, checks: [unique: [v]] }", "a.csv": "v\nhunter2\nhunter2\n"}
-    paths = [tmp_path / f"r.{ending}" for ending in ("html", "json", "txt", "xml")]
+    paths = [tmp_path / f"r.{ending}" for ending in ("html", "json", "md", "txt", "xml")]
     for samples in (True, False):
         sqlassay.test(project({**files, "sqlassay.yml": f"check_samples: {json.dumps(samples)}"}), reports=paths)
-        assert ["hunter2" in path.read_text() for path in paths] == [samples] * 4
+        assert ["hunter2" in path.read_text() for path in paths] == [samples] * 5
 
 
 @pytest.mark.parametrize(
@@ -198,7 +202,7 @@ def test_a_plain_run_loads_no_other_format(project):
 
 
 def test_an_unknown_format_is_refused():
-    with pytest.raises(sqlassay.UsageError, match="text, json, junit or html"):
+    with pytest.raises(sqlassay.UsageError, match="text, json, junit, html or markdown"):
         format_report(Report(()), "pdf")
 
 

@@ -14,9 +14,16 @@ from ..paths import StrPath, on_disk
 from ..plan.nodes import Plan
 from ..report import Report
 
-Format = Literal["text", "json", "junit", "html"]
+Format = Literal["text", "json", "junit", "html", "markdown"]
 
-_BY_ENDING: dict[str, Format] = {".html": "html", ".htm": "html", ".xml": "junit", ".json": "json", ".txt": "text"}
+_BY_ENDING: dict[str, Format] = {
+    ".html": "html",
+    ".htm": "html",
+    ".xml": "junit",
+    ".json": "json",
+    ".md": "markdown",
+    ".txt": "text",
+}
 
 
 class ReportNotWrittenError(UsageError):
@@ -47,7 +54,11 @@ def format_report(report: Report, format: Format = "text") -> str:
             from ..render.html import render_html
 
             return render_html(report)
-    raise UsageError(f"unknown report format {format!r}. Use text, json, junit or html.")
+        case "markdown":
+            from ..render.markdown import render_markdown
+
+            return render_markdown(report)
+    raise UsageError(f"unknown report format {format!r}. Use text, json, junit, html or markdown.")
 
 
 class ReportFiles:
@@ -59,7 +70,7 @@ class ReportFiles:
             format = _BY_ENDING.get(os.path.splitext(given)[1].lower())  # noqa: PTH122 - `a.xml/` names a folder
             if not format:
                 raise UsageError(
-                    f"cannot tell the format of the report '{given}'. End its name in .html, .xml, .json or .txt."
+                    f"cannot tell the format of the report '{given}'. End its name in .html, .xml, .json, .md or .txt."
                 )
             self._formats[_real(given)] = format
 

@@ -1,18 +1,16 @@
 """What a comparison finds."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ..wording import counted, printable, shorten
+from ..wording import listed as listed
+from ..wording import quoted as quoted
 
 Rank = Literal["weakened", "review", "tightened", "neutral"]
 Action = Literal["added", "removed", "renamed", "moved", "changed"]
 
 RANKS: tuple[Rank, ...] = ("weakened", "review", "tightened", "neutral")  # the worst first
-
-_LISTED = 10
 
 
 @dataclass(frozen=True)
@@ -76,23 +74,3 @@ def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
 
 def is_harmless(findings: Iterable[Finding]) -> bool:
     return all(finding.rank in ("tightened", "neutral") for finding in findings)
-
-
-def quoted(value: object) -> str:
-    """A code span: it reads well in a terminal, and in Markdown no tag, link or @mention is live inside one."""
-    text = shorten(printable(str(value)), 200)
-    if not text.strip() or text != text.strip():
-        text = f"'{text}'"
-    return f"{fence(text)} {text} {fence(text)}" if "`" in text else f"`{text}`"
-
-
-def fence(text: str, at_least: int = 1) -> str:
-    """More backticks than the text has in a row."""
-    return "`" * max([at_least, *(len(run) + 1 for run in re.findall("`+", text))])
-
-
-def listed(values: Iterable[object], total: int = 0) -> str:
-    """The first few, of `total` if there are more than were given."""
-    items = list(values)
-    rest = max(total, len(items)) - min(len(items), _LISTED)
-    return ", ".join(map(quoted, items[:_LISTED])) + (f" and {counted(rest, 'other')}" if rest else "")

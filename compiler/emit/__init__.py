@@ -8,6 +8,7 @@ from ..dialect import Dialect
 from ..dialect.text import as_written
 from ..faults import Code, Fault, Faults, refusal
 from ..lower import Lowering
+from ..lower.forms import CheckQuery
 from ..lower.steps import Step
 from ..lower.target import Target
 from ..model import CustomSql, History
@@ -89,6 +90,9 @@ class Emitter:
         if isinstance(node, CheckNode) and not node.check.disabled:
             return self._standalone.of_check(self._lowering.check(node), most_ctes)
         return self._standalone.of_build(node, most_ctes) if isinstance(node, BuildNode) else None
+
+    def form_of(self, node: CheckNode) -> CheckQuery:
+        return self._lowering.check(node)
 
     def short_query_of(self, node: Node) -> str | None:
         """For the manifest and the report, which have every node's."""

@@ -3,12 +3,10 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from ..compare.changes import RANKS, Change, Diff, Rank, fence, listed, quoted
-from ..wording import counted, printable, shorten
+from ..compare.changes import RANKS, Change, Diff, Rank
+from ..wording import counted, fence, listed, printable, quoted, shorten
+from .markdown import fitted
 from .terminal import Terminal
-
-# GitHub takes 65,536 characters in a comment. The rest is room for what a workflow adds.
-MAX_MARKDOWN_BYTES = 60_000
 
 _TITLES = {"weakened": "Weakened", "review": "Needs review", "tightened": "Tightened", "neutral": "Neutral"}
 _COUNTED = {"weakened": "weakened", "review": "to review", "tightened": "tightened", "neutral": "neutral"}
@@ -41,15 +39,8 @@ def render_lines(lines: Iterable[str], indent: str, terminal: Terminal) -> str:
 
 def render_markdown(diff: Diff) -> str:
     """The totals are always complete. If the list is cut, it is the mildest changes that go."""
-    parts = [f"### sqlassay: {_totals(diff)}"]
-    room, left_out = MAX_MARKDOWN_BYTES - 300, len(diff.changes)
-    for item in _markdown_items(diff):
-        room -= len(item.encode()) + 1
-        if room < 0:
-            return "\n".join([*parts, f"\n{counted(left_out, 'more change')} did not fit. `sqlassay diff` lists all."])
-        parts.append(item)
-        left_out -= 1
-    return "\n".join(parts)
+    head = [f"### sqlassay: {_totals(diff)}"]
+    return fitted(head, _markdown_items(diff), len(diff.changes), "change", "`sqlassay diff` lists all.")
 
 
 def _markdown_items(diff: Diff) -> Iterator[str]:

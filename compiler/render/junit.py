@@ -5,11 +5,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ..report import NodeResult, Report
 from ..wording import one_line, printable
+from .explaining import extent, origin_facts, readable_message
 from .report import sample_table
 
 _TAGS = {"fail": "failure", "error": "error", "skipped": "skipped"}
-# Nodes share statements, so none has a time of its own; some readers show NaN without one.
-_UNTIMED = "0"
 
 
 def render_junit(report: Report) -> str:
@@ -23,6 +22,9 @@ def render_junit(report: Report) -> str:
     del root.attrib["skipped"]  # Jenkins' schema allows it on a suite only
     for file, nodes in by_file.items():
         suite = SubElement(root, "testsuite", {"name": file, "file": file, **_totals(nodes, tags)})
+        if facts := origin_facts(report):
+            properties = [Element("property", name=name, value=printable(value)) for name, value in facts.items()]
+            SubElement(suite, "properties").extend(properties)
         suite.extend([_case(node, tags.get(node.status)) for node in nodes])
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="us-ascii").decode()}\n'
@@ -31,15 +33,20 @@ def render_junit(report: Report) -> str:
 def _totals(nodes: list[NodeResult], tags: dict[str, str]) -> dict[str, str]:
     found = Counter(tags.get(node.status) for node in nodes)
     counts = {"tests": len(nodes), "failures": found["failure"], "errors": found["error"], "skipped": found["skipped"]}
-    return {**{name: str(count) for name, count in counts.items()}, "time": _UNTIMED}
+    return {**{name: str(count) for name, count in counts.items()}, "time": _time(nodes)}
+
+
+def _time(nodes: list[NodeResult]) -> str:
+    return f"{sum(node.seconds or 0 for node in nodes):.3f}"
 
 
 def _case(node: NodeResult, tag: str | None) -> Element:
-    case = Element("testcase", classname=printable(node.owner), name=printable(node.name), time=_UNTIMED)
-    message = printable(node.message or "")
+    case = Element("testcase", classname=printable(node.owner), name=printable(node.name), time=_time([node]))
+    message = printable(readable_message(node))
     # GitLab shows the text and not the `message`, so the text says everything.
     lines = [
         node.status.upper() + (message and f": {message}"),
+        extent(node),
         one_line(node.description or ""),
         f"at {printable(node.place)}",
         *sample_table(node.sample or []),

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from ..plan.order import strong_components
 from ..report import NodeResult
 from .report import WORST_FIRST
 
@@ -43,24 +44,32 @@ def lay_out(nodes: Sequence[NodeResult]) -> list[Box]:
 
 
 def _boxes(nodes: Sequence[NodeResult]) -> list[Box]:
-    """`nodes` are in execution order, so one pass finds each box's column."""
     boxes = {owner: Box(owner) for owner in dict.fromkeys(node.owner for node in nodes)}
     box_of = {node.name: boxes[node.owner] for node in nodes}
     built = {node.owner for node in nodes if node.kind == "build"}
-    for node in nodes:
-        box = boxes[node.owner]
-        box.worst = min(box.worst, WORST_FIRST.index(node.status))
-        # A write waits for every gate upstream of it, which the builds' edges already show.
-        for name in node.depends_on if node.kind != "write" else ():
-            parent = box_of.get(name, box)
-            if parent is box:
-                continue
-            box.parents[parent] = box.parents.get(parent, False) or node.kind == "build"
+    earlier: dict[Box, list[Box]] = {box: [] for box in boxes.values()}
+
+    def join(parent: Box, box: Box, flows: bool) -> None:
+        if parent is not box:
+            box.parents[parent] = box.parents.get(parent, False) or flows
             box.neighbours.append(parent)
             parent.neighbours.append(box)
             # The checks of two pipelines may read each other, so they cannot decide the order.
-            if node.kind == "build" or node.owner not in built:
-                box.column = max(box.column, parent.column + 1)
+            earlier[box] += [parent] if flows or box.name not in built else []
+
+    for node in nodes:
+        box, tables = boxes[node.owner], [boxes[name] for name in node.tables if name in boxes]
+        box.worst = min(box.worst, WORST_FIRST.index(node.status))
+        if node.kind == "write":  # it waits for every gate upstream of it, which the builds' edges already show
+            for table in tables:
+                join(box, table, True)
+        else:
+            for parent in (*(box_of.get(name, box) for name in node.depends_on), *tables):
+                join(parent, box, node.kind == "build")
+    for group in map(set, strong_components(earlier, earlier.__getitem__)):
+        column = max((parent.column + 1 for box in group for parent in earlier[box] if parent not in group), default=0)
+        for box in group:
+            box.column = column
     return list(boxes.values())
 
 

@@ -5,8 +5,9 @@ import textwrap
 from collections import Counter
 from typing import Any
 
-from ..report import NodeResult, Report
+from ..report import NodeResult, PrintedFloat, Report
 from ..wording import one_line, printable, shorten
+from .explaining import extent, origin_facts, readable_message, verdict
 from .terminal import Terminal
 
 WORST_FIRST = ("fail", "error", "warn", "skipped", "pass")
@@ -16,7 +17,7 @@ _CELL_WIDTH = 40
 _MESSAGE_LINES = 4
 _DESCRIPTION_LINES = 2
 _QUIET_NODES_WHEN_PIPED = 50
-DISCARDED = "The tables were written to a database in memory, and are gone. Pass --db FILE to keep them."
+_DISCARDED = "The tables were written to a database in memory, and are gone. Pass --db FILE to keep them."
 
 
 def render_report(report: Report, terminal: Terminal, everything: bool = False) -> str:
@@ -61,7 +62,7 @@ def _label(node: NodeResult, terminal: Terminal) -> str:
 
 def _brief(node: NodeResult, terminal: Terminal) -> str:
     name = printable(node.name)
-    parts = (name, printable(node.message or ""), one_line(node.description or ""))
+    parts = (name, printable(readable_message(node)), one_line(node.description or ""))
     text = shorten("  ".join(filter(None, parts)).rstrip(), terminal.width and terminal.width - len(_INDENT))
     return (
         _label(node, terminal) + text[: len(name)] + terminal.paint(text[len(name) :], "dim") * (len(text) > len(name))
@@ -70,7 +71,8 @@ def _brief(node: NodeResult, terminal: Terminal) -> str:
 
 def _detail(node: NodeResult, terminal: Terminal, sample_rows: int) -> list[str]:
     width = terminal.width and max(terminal.width - len(_INDENT), 20)
-    name, place, message = printable(node.name), printable(node.place), printable(node.message or "")
+    name, place, message = printable(node.name), printable(node.place), printable(readable_message(node))
+    message += f" ({scale})" if (scale := extent(node)) else ""
     description = _wrap(one_line(node.description or ""), width, _DESCRIPTION_LINES)
     body = [*(terminal.paint(line, "dim") for line in description), *_wrap(message, width, _MESSAGE_LINES)]
     heading = _label(node, terminal) + name
@@ -103,16 +105,30 @@ def sample_cells(entries: list[dict[str, Any]]) -> list[list[str]]:
 def _cell(value: object) -> str:
     if value is None:
         return "NULL"
+    if isinstance(value, PrintedFloat):
+        return value.text
     # Quotes go where they reveal something: an empty text, a stray space, the word NULL.
     is_plain = isinstance(value, str) and value == value.strip() and value not in ("", "NULL")
     return printable(str(value) if is_plain else json.dumps(value, ensure_ascii=False))
 
 
 def _footer(report: Report, terminal: Terminal) -> list[str]:
+    facts = ", ".join(f"{name} {printable(value)}" for name, value in origin_facts(report).items())
+    origin = [terminal.paint(shorten(f"Of {facts}", terminal.width), "dim")] if facts else []
+    outcome = terminal.paint(verdict(report), "pass" if report.ok else "fail")
+    return [*[_DISCARDED] * report.discarded_tables, *origin, f"{outcome}: {totals(report, terminal)}"]
+
+
+def totals(report: Report, terminal: Terminal) -> str:
     counts = Counter(node.status for node in report.nodes)
-    totals = ", ".join(terminal.paint(f"{n:,} {PAST_TENSE[s]}", s) for s, n in sorted(counts.items(), key=_by_order))
-    verdict = terminal.paint("Passed" if report.ok else "Failed", "pass" if report.ok else "fail")
-    return [*([DISCARDED] if report.discarded_tables else []), f"{verdict}: {totals}"]
+    return ", ".join(terminal.paint(f"{n:,} {PAST_TENSE[s]}", s) for s, n in sorted(counts.items(), key=_by_order))
+
+
+def notes(report: Report) -> list[str]:
+    """What a reader must know to understand the verdict."""
+    is_strict = report.fail_on_warning and any(node.status == "warn" for node in report.nodes)
+    strict = "Warnings fail this run, because of --fail-on-warning."
+    return [_DISCARDED] * report.discarded_tables + [strict] * is_strict
 
 
 def _by_order(count: tuple[str, int]) -> int:

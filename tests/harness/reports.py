@@ -1,8 +1,11 @@
 """Projects and reports for the tests of the report formats."""
 
+from datetime import UTC, datetime
+
 from hypothesis import strategies as st
 
 from sqlassay import NodeResult, Report
+from sqlassay.report import Origin
 
 BIG, LONG = "170141183460469231731687303715884105727", "1234567890123456789.0123456789012345678"
 
@@ -41,7 +44,8 @@ def node(name, status="pass", kind="check", **fields):
 def saying(text):
     """A report with `text` wherever users' text can stand."""
     fields = {"message": text, "description": text, "owner": text, "sql": text, "sample": [{text: text}]}
-    return Report((node(text, "fail", failures=1, place=f"{text}:1:1", **fields),))
+    origin = Origin(text, text, "run", datetime(2026, 3, 1, tzinfo=UTC))
+    return Report((node(text, "fail", failures=1, place=f"{text}:1:1", **fields),), origin=origin)
 
 
 def spelled_out(text):

@@ -17,6 +17,15 @@ function make(tag, className, ...children) {
   return element;
 }
 
+const addressOf = (node) => `#${new URLSearchParams({ node: node.name })}`;
+
+function links(nodes, most) {
+  const anchors = nodes.slice(0, most).map((node) =>
+    Object.assign(make("a", `chip ${node.status}`, `${MARKS[node.status]} ${node.name}`), { href: addressOf(node) }),
+  );
+  return [...anchors, nodes.length > most && `and ${number(nodes.length - most)} more`];
+}
+
 // Pairs of a status and its nodes, worst first.
 function byStatus(nodes) {
   const groups = STATUSES.map((status) => [status, nodes.filter((node) => node.status === status)]);

@@ -1,13 +1,17 @@
 // The graph: a box for each owner. Only the boxes in view exist, so its size costs nothing.
 
 function createGraph(onChoose) {
-  const [WIDTH, HEIGHT, STEP_X, STEP_Y, MARGIN] = [244, 62, 288, 82, 18];
+  const [HEIGHT, STEP_Y, MARGIN, GAP] = [62, 82, 14, 34];
   const EDGES_PER_SIDE = 60; // more would be a smear
   const [view, plane, map] = ["view", "plane", "map"].map(byId);
+  const [columns, rows] = ["column", "row"].map((key) => data.owners.reduce((most, owner) => Math.max(most, owner[key] + 1), 0));
+  map.hidden = data.owners.length < 12 || (columns <= 5 && rows <= 6);
+  // Four columns fit beside the map and a scroll bar, wherever boxes can still be read at that width.
+  const WIDTH = Math.max(204, Math.min(244, Math.floor((view.clientWidth - 2 * MARGIN - 3 * GAP - 16) / 4)));
+  const STEP_X = WIDTH + GAP;
   const left = (owner) => MARGIN + owner.column * STEP_X;
   const top = (owner) => MARGIN + owner.row * STEP_Y;
-  const extent = (measure) => data.owners.reduce((most, owner) => Math.max(most, measure(owner)), 0);
-  const [fullWidth, fullHeight] = [extent(left) + WIDTH + MARGIN, extent(top) + HEIGHT + MARGIN];
+  const [fullWidth, fullHeight] = [2 * MARGIN + columns * STEP_X - GAP, 2 * MARGIN + (rows - 1) * STEP_Y + HEIGHT];
   const worstFirst = byStatus(data.owners).flatMap(([, owners]) => owners);
   const boxes = new Map();
   const overview = document.createElement("canvas");
@@ -24,11 +28,12 @@ function createGraph(onChoose) {
   }
 
   function createBox(owner) {
-    const box = make("div", `box ${owner.status}`, make("b", "", owner.name), make("p", "", byKind(owner.nodes).map(chip)));
+    const box = make("div", `box ${owner.status}`, make("b", "", owner.label), make("p", "", byKind(owner.nodes).map(chip)));
     const totals = byStatus(owner.nodes).map(([status, nodes]) => `${number(nodes.length)} ${data.statuses[status]}`);
     Object.assign(box, { id: `box-${owner.index}`, title: `${owner.name}: ${totals.join(", ")}` });
     Object.assign(box.style, { left: `${left(owner)}px`, top: `${top(owner)}px`, width: `${WIDTH}px`, height: `${HEIGHT}px` });
     box.setAttribute("role", "option");
+    box.setAttribute("aria-label", box.title);
     box.addEventListener("click", () => onChoose((active = owner)));
     return plane.appendChild(box);
   }
@@ -36,7 +41,7 @@ function createGraph(onChoose) {
   // An edge that passes other boxes runs between their rows, so that it never seems to end at one.
   function route({ from, to }) {
     const [x1, y1, x2, y2] = [left(from) + WIDTH, top(from) + HEIGHT / 2, left(to), top(to) + HEIGHT / 2];
-    const bend = (STEP_X - WIDTH) / 2;
+    const bend = GAP / 2;
     const lane = y2 + (y1 > y2 ? STEP_Y : -STEP_Y) / 2;
     const line =
       to.column === from.column + 1
@@ -137,7 +142,6 @@ function createGraph(onChoose) {
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", paintOverview);
 
   Object.assign(plane.style, { width: `${fullWidth}px`, height: `${fullHeight}px` });
-  map.hidden = data.owners.length < 12 || (fullWidth < 1.5 * view.clientWidth && fullHeight < 1.5 * view.clientHeight);
 
   return {
     // `owners` match the filters, worst first.

@@ -1,43 +1,9 @@
 // The list: a row for each node, a page at a time. A row's body is made when it is first opened.
 
-function createList(onFollow) {
+function createList(onToggle) {
   const [PAGE, OPENED, LINKS] = [100, 5, 30];
   const [list, more] = ["list", "more"].map(byId);
   let nodes = [];
-
-  // The history ends with this run, unless the run could not be recorded.
-  function runsOf(node) {
-    const runs = node.past.map(([at, status, failures]) => ({ at: data.moments[at], status: STATUSES[status], failures }));
-    const isCurrent = runs.at(-1)?.status === node.status && runs.at(-1).failures === node.failures;
-    return isCurrent ? runs : [...runs, { at: "This run", status: node.status, failures: node.failures }];
-  }
-
-  const outcome = (run) => data.statuses[run.status] + (run.failures ? `, ${counted(run.failures, "failure")}` : "");
-
-  function trend(runs, className) {
-    const most = Math.max(1, ...runs.map((run) => run.failures ?? 0));
-    const bars = runs.map((run) => {
-      const bar = make("i", run.status);
-      bar.style.height = `${run.failures ? 30 + (70 * run.failures) / most : isProblem(run) ? 100 : 18}%`;
-      bar.title = `${run.at}: ${outcome(run)}`;
-      return bar;
-    });
-    const chart = make("span", className, bars);
-    chart.setAttribute("role", "img");
-    chart.setAttribute("aria-label", `Oldest first: ${runs.map(outcome).join("; ")}`);
-    return chart;
-  }
-
-  function history(node) {
-    const runs = runsOf(node);
-    const streak = runs.length - 1 - runs.findLastIndex((run) => run.status !== node.status);
-    const how = data.statuses[node.status];
-    const words =
-      streak === runs.length ? `It ${how} in all ${runs.length} runs shown.`
-      : streak > 1 ? `It ${how} in the last ${streak} runs, since ${runs.at(-streak).at}.`
-      : `It ${data.statuses[runs.at(-2).status]} the run before, at ${runs.at(-2).at}.`;
-    return [trend(runs, "trend"), make("span", "quiet", words)];
-  }
 
   // Focusable, so that the keyboard can scroll it.
   const scrolling = (element) => Object.assign(element, { tabIndex: 0 });
@@ -49,26 +15,45 @@ function createList(onFollow) {
     return scrolling(make("div", "sample", make("table", "", make("thead", "", head), make("tbody", "", body))));
   }
 
-  function links(node) {
-    const before = byStatus(node.after.map((index) => data.nodes[index])).flatMap(([, group]) => group);
-    const buttons = before.slice(0, LINKS).map((other) => {
-      const button = make("button", `chip ${other.status}`, `${MARKS[other.status]} ${other.name}`);
-      button.addEventListener("click", () => onFollow(other));
-      return button;
+  // A page that came over plain HTTP has no clipboard of its own to write to.
+  function query(sql) {
+    const code = scrolling(make("pre", "sql", sql));
+    const selectAll = () => getSelection().selectAllChildren(code);
+    code.addEventListener("keydown", (event) => {
+      if (event.key.toLowerCase() !== "a" || !(event.ctrlKey || event.metaKey)) return;
+      selectAll();
+      event.preventDefault();
     });
-    return [...buttons, before.length > LINKS && `and ${number(before.length - LINKS)} more`];
+    const lines = make("details", "", make("summary", "quiet", counted(sql.trim().split("\n").length, "line")), code);
+    const copy = make("button", "copy", "Copy");
+    copy.addEventListener("click", async () => {
+      let isCopied = await navigator.clipboard?.writeText(sql).then(() => true, () => false);
+      if (!isCopied) {
+        lines.open = true;
+        selectAll();
+        isCopied = document.execCommand("copy");
+      }
+      copy.textContent = isCopied ? "Copied" : "Selected";
+    });
+    copy.addEventListener("blur", () => (copy.textContent = "Copy"));
+    return make("div", "query", copy, lines);
   }
 
   function body(node) {
     const sql = data.queries[node.sql];
-    const code = sql && scrolling(make("pre", "sql", sql));
+    const before = byStatus(node.after.map((index) => data.nodes[index])).flatMap(([, group]) => group);
     const facts = {
       Description: node.description && make("p", "description", node.description),
-      Sample: node.sample.length && sample(node.sample),
-      Trend: runsOf(node).length > 1 && history(node),
-      Place: make("code", "place", node.place),
-      After: node.after.length && links(node),
-      SQL: sql && make("details", "", make("summary", "quiet", counted(sql.trim().split("\n").length, "line")), code),
+      Extent: node.extent && make("span", "extent", node.extent),
+      Sample: node.sample.length && [sample(node.sample), make("p", "caption quiet", node.caption)],
+      Trend: trend(node),
+      Place: [
+        make("code", "place", node.place),
+        node.seconds !== null && make("span", "seconds quiet", `took ${node.seconds.toFixed(3)} s`),
+        Object.assign(make("a", "address", "link"), { href: addressOf(node) }),
+      ],
+      After: before.length && links(before, LINKS),
+      SQL: sql && query(sql),
     };
     const known = Object.entries(facts).filter(([, value]) => value);
     return make("dl", "", known.flatMap(([name, value]) => [make("dt", "", name), make("dd", "", value)]));
@@ -81,11 +66,12 @@ function createList(onFollow) {
       make("span", "badge", node.status),
       make("b", "name", node.name),
       make("span", node.message ? "message" : "message quiet", node.message || node.description),
-      runsOf(node).length > 1 && trend(runsOf(node).slice(-12), "trend small"),
+      runsOf(node).length > 1 && bars(runsOf(node).slice(-12), "trend small"),
     );
     const details = make("details", `node ${node.status}`, summary);
     const fill = () => details.children.length === 1 && details.append(body(node));
     details.addEventListener("toggle", fill);
+    summary.addEventListener("click", () => onToggle(details.open ? null : node));
     details.open = nodes.length === 1 || (index < OPENED && isProblem(node));
     if (details.open) fill();
     return details;
@@ -114,6 +100,16 @@ function createList(onFollow) {
       nodes = found;
       list.replaceChildren();
       extend();
+    },
+    // Opens a node's row and goes to it, on whichever page it is.
+    reveal(node) {
+      const index = nodes.indexOf(node);
+      if (index < 0) return;
+      while (list.children.length <= index) extend();
+      const details = Object.assign(list.children[index], { open: true });
+      details.dispatchEvent(new Event("toggle")); // its body must be there to be scrolled to
+      details.firstChild.focus({ preventScroll: true });
+      details.scrollIntoView({ block: "nearest" });
     },
     focus: () => list.firstChild?.firstChild.focus(),
   };
