@@ -9,6 +9,7 @@ from typing import ClassVar, Literal
 from .column_types import ColumnType
 from .data_file import File as File
 from .faults import Fault, Place
+from .measure_rules import Anomaly, Matches, Metric
 from .names import Name, Table
 from .sql.query import Query
 
@@ -32,6 +33,7 @@ class RowCount:
     min: int | None = None
     max: int | None = None
     equals: Table | File | None = None
+    tolerance: str | None = None  # a count, or a percentage of the rows of `equals`
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,7 @@ class Pattern:
     type: ClassVar[str] = "pattern"
     columns: tuple[Name]
     regex: str  # unanchored, in the spelling that every engine reads alike
+    format: str | None = None  # the name that stands for `regex`
 
 
 @dataclass(frozen=True)
@@ -110,6 +113,7 @@ class Expression:
 class Columns:
     type: ClassVar[str] = "columns"
     columns: tuple[Name, ...]
+    only: Literal[True] | None = None  # no other column may exist
 
 
 @dataclass(frozen=True)
@@ -155,12 +159,12 @@ class MergeKeys:
 
 ValueRule = AcceptedValues | RejectedValues | Range | Length | Pattern
 WriteRule = Contract | Duplicates | MergeKeys
-ColumnRule = NotNull | Unique | Freshness | References | ValueRule  # on the values of the columns that it names
-Rule = ColumnRule | RowCount | Expression | Columns | Types | CustomSql | WriteRule
+ColumnRule = NotNull | Unique | Freshness | Anomaly | References | ValueRule  # on the values of columns that it names
+Rule = ColumnRule | RowCount | Metric | Matches | Expression | Columns | Types | CustomSql | WriteRule
 
 
 def reads_times(rule: Rule) -> bool:
-    return isinstance(rule, Freshness) or (isinstance(rule, Range) and not rule.numeric)
+    return isinstance(rule, Freshness | Anomaly | Matches) or (isinstance(rule, Range) and not rule.numeric)
 
 
 @dataclass(frozen=True)
@@ -211,7 +215,9 @@ class Check:
     def compared_with(self) -> Table | File | None:
         """The other rows that its rule names."""
         rule = self.rule
-        return rule.to if isinstance(rule, References) else rule.equals if isinstance(rule, RowCount) else None
+        if isinstance(rule, References | Matches):
+            return rule.to
+        return rule.equals if isinstance(rule, RowCount) else None
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,9 @@ from ..lower import Lowering
 from ..lower.forms import CheckQuery
 from ..lower.steps import Step
 from ..lower.target import Target
+from ..measure_rules import Metric
 from ..model import CustomSql, History
+from ..plan.measured import with_acceptance
 from ..plan.nodes import BuildNode, CheckNode, Node, Plan, Staging
 from .capabilities import refusals
 from .header import folders, header
@@ -74,7 +76,7 @@ class Emitter:
             for query, _ in node.queries():
                 with faults.collecting():
                     self._user_sql.translated(query)
-            if isinstance(node, CheckNode) and node.guard:
+            if isinstance(node, CheckNode) and (node.guard or isinstance(node.check.rule, Metric)):
                 with faults.collecting():
                     self._lowering.check(node)
 
@@ -115,7 +117,7 @@ class Emitter:
     def _statements(self, plan: Plan) -> list[Statement]:
         if plan.script == "test" and not plan.has_checks:
             return self._render("refuse", "there is no check to run")
-        program = self._lowering.program(plan)
+        program = self._lowering.program(with_acceptance(plan))
         steps = list(self._steps(program.steps))
         self._spelling.project_sql = [statement.sql for statement in steps]
         return [*self._render("begin", program), *steps, *self._render("report", program)]

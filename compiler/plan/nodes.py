@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import ClassVar, Literal
 
 from ..faults import Place
+from ..measure_rules import Anomaly, Metric
 from ..model import Check, Contract, CustomSql, Dataset, Expression, File, History, Write
 from ..names import Name, Table
 from ..sql.query import Query
@@ -49,6 +50,16 @@ class BuildNode(Node):
         return [(query, None) for query in (dataset.query, dataset.skip and dataset.skip.query) if query]
 
 
+@dataclass(frozen=True)
+class Past:
+    """Where the values that a check measures are kept."""
+
+    history: History
+    project: str
+    environment: str
+    is_accepted: bool = False  # its baseline starts anew with this run
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CheckNode(Node):
     kind = "check"
@@ -58,13 +69,14 @@ class CheckNode(Node):
     within: str | None = None  # the write whose transaction it runs in
     guard: str | None = None  # the check on the declared types of its columns, which comes first
     unlisted: bool = False  # it is no node of the plan: its verdict is that write's
+    past: Past | None = None
 
     def queries(self) -> list[tuple[Query, Dataset | None]]:
         return [] if self.check.disabled else check_queries(self.check, self.dataset)
 
     @property
     def has_conditions(self) -> bool:
-        return bool(self.check.where) or isinstance(self.check.rule, Expression)
+        return bool(self.check.where) or isinstance(self.check.rule, Expression | Metric | Anomaly)
 
     @property
     def has_subquery(self) -> bool:
@@ -87,6 +99,7 @@ def check_queries(check: Check, dataset: Dataset) -> list[tuple[Query, Dataset |
     if isinstance(rule, Contract):
         return [(rule.query, None)]
     own = rule.query if isinstance(rule, CustomSql) else rule.condition if isinstance(rule, Expression) else None
+    own = rule.aggregate if isinstance(rule, Metric | Anomaly) else own
     return [(query, dataset) for query in (own, check.where) if query]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from ..measure_rules import Matches
 from ..model import Check, Dataset, File, References, RowCount
 from ..names import Name, Table, staging_table
 
@@ -25,9 +26,9 @@ def linked(datasets: list[Dataset]) -> tuple[Dataset, ...]:
 def _linked(check: Check, own: object, named: Mapping[str, Table | File]) -> Check:
     # Quotes stay in the key, so a quoted name always means the database's table.
     other = named.get(str(check.compared_with).lower())
-    if other and isinstance(check.rule, References):
+    if other and isinstance(check.rule, References | Matches):
         if isinstance(other, File) and other.format == "json" and other != own:
-            other = _with_text_keys(other, check.rule.to_columns)
+            other = _with_text_keys(other, (*getattr(check.rule, "to_keys", ()), *check.rule.to_columns))
         return replace(check, rule=replace(check.rule, to=other))
     if other and isinstance(check.rule, RowCount) and check.rule.equals:
         return replace(check, rule=replace(check.rule, equals=other))

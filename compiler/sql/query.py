@@ -54,6 +54,11 @@ class Query:
     def is_condition(self) -> bool:
         return isinstance(self.tree, exp.Paren)
 
+    @property
+    def is_aggregate(self) -> bool:
+        """Whether it makes one value of the checked rows. In all else it is like a condition."""
+        return bool(self.tree.meta.get("is_aggregate"))
+
     @cached_property
     def has_subquery(self) -> bool:
         return any(node is not self.tree for node in self.tree.find_all(exp.Query))
@@ -80,6 +85,8 @@ class Query:
 
     def like(self, sql: SqlText, dialect: str) -> "Query":
         """Other SQL, as a condition if this is one."""
+        if self.is_aggregate:
+            return parse_expression(sql, dialect, _ONE_QUERY, is_aggregate=True)
         return (parse_condition if self.is_condition else parse_query)(sql, dialect)
 
     @cached_property
@@ -175,17 +182,24 @@ def parse_query(sql: SqlText, dialect: str) -> Query:
     return _read_only(sql, tokens, dialect, tree, _ONE_QUERY)
 
 
-def parse_condition(sql: SqlText, dialect: str) -> Query:
-    """One expression about one row. Its tree is wrapped in brackets, as its text is wherever it is used."""
-    tokens = _one_statement(sql, dialect, _ONE_CONDITION)
+def parse_expression(sql: SqlText, dialect: str, remedy: str, is_aggregate: bool = False) -> Query:
+    """Its tree is wrapped in brackets, as its text is wherever it is used."""
+    tokens = _one_statement(sql, dialect, remedy)
     try:
         tree = sql_dialect(dialect).parser().parse_into(exp.Condition, tokens, sql.text)[0]
     except (ParseError, *SQLGLOT_SLIPS):
         tree = None
     if not tree or isinstance(tree, exp.Star):
-        raise refusal(Code.SQL, sql.place(tokens[0].start), f"this is not one {dialect} expression", _ONE_CONDITION)
-    condition = _read_only(sql, tokens, dialect, exp.Paren(this=tree), _ONE_CONDITION)
-    for node in tree.walk(prune=lambda node: isinstance(node, exp.Query)):
+        raise refusal(Code.SQL, sql.place(tokens[0].start), f"this is not one {dialect} expression", remedy)
+    tree = exp.Paren(this=tree)
+    tree.meta["is_aggregate"] = is_aggregate
+    return _read_only(sql, tokens, dialect, tree, remedy)
+
+
+def parse_condition(sql: SqlText, dialect: str) -> Query:
+    """One expression about one row."""
+    condition = parse_expression(sql, dialect, _ONE_CONDITION)
+    for node in condition.tree.walk(prune=lambda node: isinstance(node, exp.Query)):
         if isinstance(node, exp.AggFunc | exp.Window):
             message = "a condition is about one row, and this looks at many"
             raise refusal(Code.SQL, condition.place_of(node), message, "Put it in a subquery, or use custom_sql.")
