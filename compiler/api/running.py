@@ -15,6 +15,7 @@ from ..plan.nodes import CheckNode, Plan, Script
 from ..plan.select import Selector
 from ..report import Origin, Progress, Report
 from .compilation import Compilation, Options, listed
+from .details import explained
 from .reporting import ReportFiles
 
 
@@ -33,7 +34,7 @@ def run(
     `db` is a DuckDB or SQLite file, a URL or a Spark session; the default is SQLASSAY_DB, else DuckDB in memory.
     `accept` selects the checks with `max_change` whose baseline starts anew from this run.
     `details` adds each node's SQL and its past runs to the report.
-    `reports` are files to write the report to, each in the format of its ending: .html, .xml, .json or .txt.
+    `reports` are files to write the report to, each in the format of its ending: .html, .xml, .json, .md or .txt.
     """
     return _execute("run", path, database_of(db), accept, progress, details, ReportFiles(reports), options)
 
@@ -76,9 +77,7 @@ def _execute(
     details = details or files.need_details
     history_query = emitter.history_query(plan.history) if details and plan.history else None
     report = execute(emitter.script(plan), database, compilation.project.root, progress, history_query)
-    if details:
-        queries = {node.name: emitter.short_query_of(node) for node in plan.nodes}
-        report = replace(report, nodes=tuple(replace(node, sql=queries.get(node.name)) for node in report.nodes))
+    report = explained(report, plan, emitter, compilation.project.root, details)
     report = replace(report, warnings=compilation.faults.in_file_order(), origin=origin)
     files.write(report)
     return report

@@ -13,7 +13,7 @@ from ..emit import Script
 from ..names import Table
 from ..paths import on_disk
 from ..plan.nodes import CheckNode, Node, Plan
-from ..report import NodeResult, Progress, Report
+from ..report import NodeResult, PrintedFloat, Progress, Report
 from .drivers import open_session
 from .history import read_history
 from .session import Access, Session, StatementError
@@ -109,4 +109,4 @@ def _parse_sample(sample: str | None) -> list[dict[str, Any]] | None:
 
 def _float_or_text(text: str) -> float | str:
     digits = re.sub(r"[eE].*|\D", "", text).strip("0")
-    return float(text) if (len(digits) <= 15 and len(text) < 300) or repr(float(text)) == text else text
+    return PrintedFloat(text) if (len(digits) <= 15 and len(text) < 300) or repr(float(text)) == text else text

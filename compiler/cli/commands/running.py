@@ -13,13 +13,13 @@ if TYPE_CHECKING:
 def register(commands: Commands) -> None:
     for name, summary in (("run", "build, check and write"), ("test", "build and check, changing no target")):
         parser = add_command(commands, name, _execute, summary, *PROJECT, "--db", "--fail-on-warning")
-        add_format(parser, "json", "junit", "html")
+        add_format(parser, "json", "junit", "html", "markdown")
         parser.add_argument(
             "--report",
             action="append",
             default=[],
             metavar="FILE",
-            help="also write the report to a .html, .xml (JUnit), .json or .txt file; repeatable",
+            help="also write the report to a .html, .xml (JUnit), .json, .md or .txt file; repeatable",
         )
         parser.add_argument(
             "--accept",
