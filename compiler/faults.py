@@ -34,6 +34,7 @@ class Code(StrEnum):
     CHECKS_OFF = "SA0110", "A job's checks are turned off"
     COLUMN = "SA0111", "A column that the SQL does not return"
     OLD_ROWS = "SA0112", "A check would judge a sink's old rows"
+    QUARANTINE = "SA0120", "Rows cannot be set aside as declared"
     ENVIRONMENT = "PZ0103", "An environment variable would reach a script"
     TEMPLATE = "PZ0104", "An invalid template tag"
     DUPLICATE_NAME = "PZ0110", "Two pipelines have one name"
@@ -49,7 +50,10 @@ class Code(StrEnum):
     KEYS_MISSING = "PZ0209", "A merge without keys"
     KEYS_UNUSED = "PZ0211", "Keys without a merge"
     INCREMENTAL_APPEND = "PZ0214", "An incremental read is appended"
+    CURSOR = "PZ0212", "A column that cannot be a cursor"
+    WINDOW = "PZ0213", "An invalid window"
     WATERMARK = "PZ0224", "A watermark in the wrong place"
+    INCREMENTAL_REPLACE = "PZ0335", "An incremental read replaces a target"
     OPTIONS_TWICE = "PZ0341", "An entity's options are given twice"
 
 

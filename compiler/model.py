@@ -9,6 +9,7 @@ from typing import ClassVar, Literal
 from .column_types import ColumnType
 from .data_file import File as File
 from .faults import Fault, Place
+from .marks import Mark
 from .measure_rules import Anomaly, Matches, Metric
 from .names import Name, Table
 from .sql.query import Query
@@ -208,6 +209,7 @@ class Check:
     warn_above: Threshold | None = None
     fail_above: Threshold | None = NO_FAILURES  # None: it never fails
     declaration: str | None = None  # its YAML, on one line
+    quarantines: bool = False  # its offending rows are set aside
     derived: tuple[Derived, ...] = ()  # those that it uses, each after those that it is made from
     sample_columns: tuple[Name, ...] = ()  # what a sample of its offending rows shows, beside its own columns
 
@@ -232,6 +234,7 @@ class Write:
     # Where the new rows have this column, only those newer than the target's newest are taken.
     newer_by: Name | None = None
     keep_when_empty: bool = False
+    accepts_duplicates: bool | None = None  # a row may be appended twice
     refusals: tuple[Fault, ...] = ()
 
 
@@ -267,6 +270,9 @@ class Dataset:
     gate: bool = False
     redact: frozenset[str] = frozenset()
     incremental: Place | None = None  # where it asks for only the rows since the last run
+    mark: Mark | None = None  # it is the rows of a source that its sinks have yet to get
+    quarantine: Write | None = None  # for the rows that its checks set aside
+    set_aside_from: "Dataset | None" = None  # it is those rows of this dataset
     # The dataset is its one write's table: they are selected, rehearsed and depended on together.
     owns_target: bool = False
     parents: tuple[Table, ...] = ()

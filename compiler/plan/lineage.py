@@ -29,6 +29,7 @@ class Lineage:
         self._project, self._table_key = project, table_key
         self.staging = Staging({staging_table(d.staged_as).plain.lower(): d for d in project.datasets if d.staged_as})
         self.reads = {dataset: self.staging.read_by(dataset.query) for dataset in project.datasets}
+        self.reads |= {dataset: [dataset.set_aside_from] for dataset in project.datasets if dataset.set_aside_from}
         self._marks: RowsIndex[frozenset[str]] = RowsIndex(table_key, project.root)
         self.writers: RowsIndex[tuple[Dataset, Write]] = RowsIndex(table_key, project.root)
         self.inherited: dict[Dataset, Inheritance] = {}

@@ -109,6 +109,8 @@ class WriteNode(Node):
     write: Write
     build: str
     inner: tuple[CheckNode, ...] = ()  # checks that run in its transaction and can roll it back
+    marks: tuple[Dataset, ...] = ()  # the incremental reads whose marks move with it
+    carrier: str | None = None  # for a quarantine table: the write whose transaction it joins
 
     @property
     def held_back_by(self) -> tuple[str, ...]:
@@ -170,6 +172,7 @@ class Plan:
     project: str | None = None
     environment: str | None = None
     accepted: frozenset[str] = frozenset()  # the checks whose baseline starts anew with this run
+    full_refresh: bool = False  # incremental reads start as on a first run
 
     @property
     def has_checks(self) -> bool:
