@@ -281,8 +281,10 @@ def _wants_predicate(node: exp.Expr) -> bool:
     while isinstance(node.parent, exp.Paren):
         node = node.parent
     match node.parent:
-        case None | exp.Connector() | exp.Not() | exp.Where() | exp.Having() | exp.Qualify() | exp.CountIf():
-            return True  # the brackets at the root hold a condition
+        case None:
+            return not node.meta.get("is_aggregate")  # the brackets at the root hold a condition, or else that
+        case exp.Connector() | exp.Not() | exp.Where() | exp.Having() | exp.Qualify() | exp.CountIf():
+            return True
         case exp.Join():
             return node.arg_key == "on"
         case exp.If():
