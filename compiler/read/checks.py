@@ -37,7 +37,7 @@ def read_checks(
 def _identity(check: Check) -> Hashable:
     if isinstance(check.rule, CustomSql):
         return check.label
-    return check.label, check.rule, check.where, check.warn_above, check.fail_above
+    return check.label, check.rule, check.where, check.warn_above, check.fail_above, check.quarantines
 
 
 def column_nodes(options: Node) -> list[Node]:
@@ -60,6 +60,7 @@ def _read_check(key: Node, options: Node, owner: Owner) -> Check:
         warn_above=warn_above,
         fail_above=fail_above,
         declaration=declaration(key, options),
+        quarantines=bool(options.get("on_fail")),
     )
 
 
@@ -76,8 +77,11 @@ def _thresholds(options: Node, rule: Rule) -> tuple[Threshold | None, Threshold 
     if warn and fail and _is_never_below(warn, fail):
         message = f"'warn_above' ({warn}) is not below 'fail_above' ({fail}), so the check can never warn"
         raise refusal(Code.CHECK, options.keys["warn_above"].place, message, "Lower it, or remove it.")
-    if severity == "warn":
-        return warn or NO_FAILURES, None
+    if severity not in (None, "warn") and options.get("on_fail") and not fail:
+        message = f"a check that sets rows aside fails only above 'fail_above', and 'severity' says '{severity}'"
+        raise refusal(Code.CHECK, options.keys["severity"].place, message, "Add 'fail_above', or drop 'severity'.")
+    if severity == "warn" or options.get("on_fail"):
+        return warn or NO_FAILURES, fail
     return warn, fail or (None if warn else NO_FAILURES)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from zoneinfo import ZoneInfo, available_timezones
 
 from ..faults import Code, Faults, UsageError, did_you_mean
+from ..marks import DEFAULT_STATE
 from ..model import History
 from ..names import Table
 from ..resources import dialect_names
@@ -29,6 +30,7 @@ class Settings:
     check_samples: bool
     timezone: str | None
     history: History | None
+    state: Table
     row_security: bool
     tables: Mapping[str, tuple[Node, Node]]  # `<connection>.<entity>` in lower case: its key and its table
     variables: Variables
@@ -65,6 +67,7 @@ def read_settings(
         check_samples=ours.data_of("check_samples", pz.section("engine").data_of("check_samples", True)),
         timezone=read_timezone(ours.get("timezone"), faults),
         history=_history(ours, name, faults),
+        state=Table.parse(state) if (state := ours.text_of("state")) else DEFAULT_STATE,
         row_security=ours.data_of("row_security", False),
         tables={key.text.lower(): (key, table) for key, table in ours.section("tables").entries()},
         variables=variables,
