@@ -6,17 +6,17 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, Literal, assert_never, get_args
 
-from .. import model
+from .. import measure_rules, model
 from .changes import Finding, Rank, listed, quoted
 from .meaning import listed_values, location
 from .snapshot import Definition
 from .sql import reach
-from .versions import SHARED, Ranker, Versions, edited, members, rank_keys, replaced, shown, switch
+from .versions import SHARED, Ranker, Versions, edited, members, rank_edit, rank_keys, replaced, shown, switch
 
 SUBJECTS = {"rows": "the new rows", "keys": "the keys to merge", "target": "the table after the write"}
 
 # The keys that say what a type asks for. They cannot be compared between two types.
-_RULE_KEYS = ("columns", "column", "within", "standing", "query", "condition", "types", "subject")
+_RULE_KEYS = ("columns", "column", "within", "standing", "query", "condition", "aggregate", "types", "subject")
 
 
 def rank_check(versions: Versions, replaces_target: bool = False) -> list[Finding]:
@@ -27,6 +27,10 @@ def rank_check(versions: Versions, replaces_target: bool = False) -> list[Findin
         settled += _RULE_KEYS
     if versions.differs("to_columns") or versions.differs("types"):
         settled.append("columns")  # they are compared in pairs
+    if versions.differs("to_keys"):
+        settled.append("keys")
+    if versions.differs("format"):
+        settled.append("regex" if versions.differs("regex") else "format")
     if versions.differs("disabled"):
         settled.append("inlined")  # a check that is off reads nothing
     if replaces_target and versions.new["type"] == "row_count":
@@ -44,8 +48,9 @@ def exposes_more(old: Definition, new: Definition) -> bool:
 def summary(check: Definition) -> str:
     """Such as: `range` of `amount`, max `10`, where `paid`."""
     columns = check.get("columns") or check.get("column")
-    keys = ("min", "max", "equals", "max_age", "values", "types", "regex", "to", "condition", "where", "warn_above")
-    options = [f"{key} {shown(check[key])}" for key in keys if key in check]
+    keys = ["aggregate", "group_by", "per", "sensitivity", "min", "max", "max_change", "equals", "max_age", "values"]
+    keys += ["types", "format" if "format" in check else "regex", "only", "to", "keys", "tolerance", "condition"]
+    options = [f"{key} {shown(check[key])}" for key in (*keys, "where", "warn_above") if key in check]
     if check.get("fail_above") != "0":
         options.append(f"fail_above {shown(check['fail_above'])}" if "fail_above" in check else "never fails")
     if check["subject"] != "rows":
@@ -133,6 +138,53 @@ def _compared_with(versions: Versions, key: str) -> Iterator[Finding]:
         yield Finding(
             "weakened", f"is no longer compared with {shown(old)}" + (f", but with {shown(new)}" if new else "")
         )
+
+
+def _amount(versions: Versions, key: str) -> Iterator[Finding]:
+    """Without a tolerance none is allowed, and without `max_change` any change is."""
+    unset = "0" if key == "tolerance" else None
+    old, new = versions.old.get(key, unset), versions.new.get(key, unset)
+    if old is None or new is None:
+        is_tighter = old is None
+    else:
+        amount, limit = Fraction(new.removesuffix("%")), Fraction(old.removesuffix("%"))
+        is_tighter = amount == 0 or (new.endswith("%") == old.endswith("%") and amount <= limit)
+    yield Finding("tightened" if is_tighter else "weakened", f"{key} changed {versions.from_to(key)}")
+
+
+def _sensitivity(versions: Versions, key: str) -> Iterator[Finding]:
+    levels, old, new = get_args(measure_rules.Sensitivity), versions.old.get(key), versions.new.get(key)
+    if old in levels and new in levels:
+        rank: Rank = "weakened" if levels.index(new) < levels.index(old) else "tightened"
+        yield Finding(rank, f"sensitivity changed {versions.from_to(key)}")
+
+
+def _groups(versions: Versions, key: str) -> Iterator[Finding]:
+    """A bound on a whole says nothing of its parts, nor one on parts of the whole."""
+    yield Finding("weakened" if versions.lost(key) else "review", f"its groups changed {versions.from_to(key)}")
+
+
+def _compared_columns(versions: Versions, key: str) -> Iterator[Finding]:
+    """Each with its column in the other table."""
+    lost, gained = (
+        listed(own if own == other else f"{own} with {other}" for own, other in pairs)
+        for pairs in (versions.lost(key), versions.gained(key))
+    )
+    if lost:
+        yield Finding("weakened", f"no longer compares {lost}")
+    if gained:
+        yield Finding("tightened", f"now also compares {gained}")
+
+
+def _paired_by(versions: Versions, key: str) -> Iterator[Finding]:
+    old, new = (f"{shown(s.get('keys'))} for {shown(s.get(key))}" for s in (versions.old, versions.new))
+    yield Finding("weakened", f"its key changed from {old} to {new}")
+
+
+def _listed_columns(versions: Versions, key: str) -> Iterator[Finding]:
+    if versions.old.get("only") and (added := versions.gained(key)):
+        yield Finding("weakened", f"now allows {listed(added)}")
+    yield from _EACH_COLUMN(versions, key)
 
 
 def _types(versions: Versions, key: str) -> Iterator[Finding]:
@@ -264,13 +316,22 @@ def _traits_of(rule: type[model.Rule]) -> Traits:
     if issubclass(rule, model.NotNull):
         return Traits(each_column, "offend", "fails", is_per_column=True)
     if issubclass(rule, model.Columns):
-        return Traits(each_column, is_per_column=True)
+        only = switch(True, "now allows columns that are not listed", "no longer allows columns that are not listed")
+        return Traits({"columns": _listed_columns, "only": only}, is_per_column=True)
     if issubclass(rule, model.Types):
         return Traits({"types": _types}, is_per_column=True)
     if issubclass(rule, model.Unique):
         return Traits({"columns": _unique_key, "nulls": _nulls}, "offend")
     if issubclass(rule, model.RowCount):
-        return Traits({**bounds, "equals": _compared_with}, "count")
+        return Traits({**bounds, "equals": _compared_with, "tolerance": _amount}, "count")
+    if issubclass(rule, measure_rules.Metric):
+        return Traits({**bounds, "aggregate": rank_edit("its aggregate"), "max_change": _amount, "group_by": _groups})
+    if issubclass(rule, measure_rules.Anomaly):
+        period = {"columns": replaced("review", "its time"), "per": replaced("review", "its period")}
+        return Traits({**period, "aggregate": rank_edit("its aggregate"), "sensitivity": _sensitivity})
+    if issubclass(rule, measure_rules.Matches):
+        pairs = {"to_columns": _compared_columns, "to_keys": _paired_by}
+        return Traits({**pairs, "to": _compared_with, "tolerance": _amount})
     if issubclass(rule, model.Freshness):
         return Traits({**each_column, "max_age": _bound}, "satisfy")
     if issubclass(rule, (model.AcceptedValues, model.RejectedValues)):
@@ -278,7 +339,8 @@ def _traits_of(rule: type[model.Rule]) -> Traits:
     if issubclass(rule, (model.Range, model.Length)):
         return Traits({**each_column, **bounds, "numeric": _numeric}, "offend", "passes")
     if issubclass(rule, model.Pattern):
-        return Traits({**each_column, "regex": replaced("review", "its pattern")}, "offend", "passes")
+        patterns = {"regex": replaced("review", "its pattern"), "format": replaced("review", "its format")}
+        return Traits({**each_column, **patterns}, "offend", "passes")
     if issubclass(rule, model.References):
         return Traits({"to_columns": _foreign_key, "to": _compared_with}, "offend", "passes")
     if issubclass(rule, model.Expression):

@@ -8,8 +8,11 @@ from ..dialect.text import heading, indent
 from ..lower.forms import (
     BadMergeKeys,
     Case,
+    Differences,
     Figure,
+    GroupsBeyond,
     Misfits,
+    Newest,
     Objections,
     Orphans,
     QueryRows,
@@ -32,7 +35,10 @@ from .measures import MeasureSql
 from .operands import Rows
 
 # Which shortcuts a measure allows. Templates choose by this, and never by a check's type.
-Shape = Literal["rows", "keys", "merge_keys", "orphans", "query", "count", "newest", "catalog", "contract"]
+Shape = Literal[
+    "rows", "keys", "merge_keys", "orphans", "groups", "query", "count", "newest", "value", "catalog", "contract"
+]
+_KEPT = ("measured", "expected_min", "expected_max")
 
 
 @dataclass(frozen=True)
@@ -65,10 +71,16 @@ class CheckSql(MeasureSql):
                 return "merge_keys"
             case Orphans():
                 return "orphans"
+            case Differences() | GroupsBeyond():
+                return "groups"
             case QueryRows():
                 return "query"
+            case Totals(aggregate=RowTotal()):
+                return "count"
+            case Totals(aggregate=Newest()):
+                return "newest"
             case Totals():
-                return "count" if isinstance(measure.aggregate, RowTotal) else "newest"
+                return "value"
             case Misfits():
                 return "catalog"
             case Objections():
@@ -84,12 +96,12 @@ class CheckSql(MeasureSql):
     @property
     def has_value(self) -> bool:
         """Whether its `summary` ends with `measured`, `expected_min` and `expected_max`, doubles for the history."""
-        return False
+        return isinstance(self.form.measure, Totals) and bool(self.form.measure.kept)
 
     @property
     def is_dear(self) -> bool:
         """Whether its entries are few and dear to find, so that one pass should serve count and sample."""
-        return self.shape in ("keys", "merge_keys", "orphans")
+        return self.shape in ("keys", "merge_keys", "orphans", "groups")
 
     @property
     def is_simple_key(self) -> bool:
@@ -175,12 +187,12 @@ class CheckSql(MeasureSql):
     def problems(self) -> str:
         """For totals: true of the row of `query` if the check has its one failure. It may have a bare OR."""
         assert isinstance(self.form.measure, Totals)
-        return " OR ".join(map(_holds, self.form.measure.problems))
+        return " OR ".join(map(self._holds, self.form.measure.problems))
 
     def summary(self, relation: str, graded: bool = True) -> str:
         """For a check that is not counted: a query on the rows of `query`, for `failures`, `message` and `status`.
 
-        Unless `graded`, a strict check's leaves `status` to `strict_grade`.
+        Unless `graded` or `has_value`, a strict check's leaves `status` to `strict_grade`.
         """
         measure, q, separator = self.form.measure, self._q, ", "
         if isinstance(measure, Totals):
@@ -192,6 +204,10 @@ class CheckSql(MeasureSql):
             misfit = q.concat(["'\"'", "name", "'\" is '", *found])
             status, failures, message = self.grade("count(*)"), "count(*)", q.joined("misfit", "; ")
             relation = q.joinable(f"(\n  SELECT {misfit} AS misfit FROM {relation} AS misfits)", "misfit")
+        elif isinstance(measure, Misfits) and measure.only:
+            status, failures, message = self.grade("count(*)"), "count(*)", q.joined("misfit", "; ")
+            misfit = q.concat(["name", "problem"])
+            relation = q.joinable(f"(\n  SELECT {misfit} AS misfit FROM {relation} AS misfits)", "misfit")
         elif isinstance(measure, Misfits):
             missing = q.concat(["'missing: '", q.joined("name", ", ")])
             status, failures, message = self.grade("count(*)"), "count(*)", f"CASE WHEN count(*) > 0 THEN {missing} END"
@@ -199,7 +215,10 @@ class CheckSql(MeasureSql):
         else:
             status, failures, message = contracts.STATUS, "count(*)", q.joined("reason", "; ")
             relation = q.joinable(relation, "reason")
-        last = f"{separator}{indent(status, 2)} AS status" if graded or not self.is_strict else ""
+        last = f"{separator}{indent(status, 2)} AS status" if graded or self.has_value or not self.is_strict else ""
+        if isinstance(measure, Totals) and measure.kept:
+            figures = (f"{q.as_double(name if name in measure.kept else 'NULL')} AS {name}" for name in _KEPT[1:])
+            last += f",\n  measured, {', '.join(figures)}"
         return f"SELECT {failures} AS failures{separator}{message} AS message{last} FROM {relation} AS found"
 
     @cached_property
@@ -211,11 +230,21 @@ class CheckSql(MeasureSql):
         return self.summary(f"(\n  {indent(self.query, 2)}\n)")
 
     def _totals_message(self, totals: Totals) -> str:
-        cases = " ".join(f"WHEN {_holds(case)} THEN {self._words(case.words)}" for case in totals.problems)
+        cases = " ".join(
+            f"WHEN {self._holds(case)} THEN {self._words(case.words)}" for case in (*totals.problems, *totals.passes)
+        )
         message = f"CASE {cases} ELSE {self._words(totals.passing)} END"
         if not (remark := totals.remark):
             return message
-        return self._q.concat([message, f"CASE WHEN {_holds(remark)} THEN {self._words(remark.words)} ELSE '' END"])
+        return self._q.concat(
+            [message, f"CASE WHEN {self._holds(remark)} THEN {self._words(remark.words)} ELSE '' END"]
+        )
+
+    def _holds(self, case: Case) -> str:
+        if not case.by:
+            return f"{case.figure} {case.operator}" + ("" if case.other is None else f" {case.other}")
+        allowed = self._q.share_of(str(case.other), case.by.number) if case.by.is_share else case.by.number
+        return f"abs({case.figure} - {case.other}) > {allowed}"
 
     def _words(self, words: Words) -> str:
         parts = [self._spelling.literal(part) if isinstance(part, str) else self._figure(part) for part in words]
@@ -225,6 +254,8 @@ class CheckSql(MeasureSql):
         match figure.unit:
             case "number":
                 return figure.name
+            case "real":
+                return self._q.number_text(figure.name)
             case "rows":
                 return self._spelling.rows_in_words(figure.name)
             case "time":
@@ -246,6 +277,14 @@ class CheckSql(MeasureSql):
             self.shape == "query" and bool(self.condition)
         )
 
+    @property
+    def own_columns(self) -> list[Name]:
+        """The columns of `query` that the check itself names."""
+        measure = self.form.measure
+        if isinstance(measure, Differences):
+            return [*(key.name for key in measure.keys), Name(measure.problem)]
+        return [key.column for key in self.keys] + [Name("measured")] * isinstance(measure, GroupsBeyond)
+
     def known_columns(self, scalars_only: bool = False) -> list[Name]:
         """Columns that `query` surely returns and a sample may show, for an engine that cannot render a whole row."""
         measure, find = self.form.measure, scalar_columns if scalars_only else evident_columns
@@ -254,7 +293,7 @@ class CheckSql(MeasureSql):
             queries.append(measure.predicate.condition)
         if self.returns_checked_rows and self.node.dataset.query and not scalars_only:
             queries.append(self.node.dataset.query)
-        found = [key.column for key in self.keys]
+        found = self.own_columns
         found += (name for query in queries for name in find(self._spelling.user_sql.translated(query)))
         return self._shown(found)
 
@@ -266,7 +305,7 @@ class CheckSql(MeasureSql):
 
     def _shown(self, names: list[Name]) -> list[Name]:
         if EVERY_COLUMN in self.node.redact:
-            names = [key.column for key in self.keys]
+            names = self.own_columns
         first = {name.text.lower(): name for name in reversed(names)}
         return [
             first[text] for text in dict.fromkeys(name.text.lower() for name in names) if text not in self.node.redact
@@ -279,7 +318,3 @@ class ScanSql:
 
     checks: list[CheckSql]
     rows: Rows
-
-
-def _holds(case: Case) -> str:
-    return f"{case.figure} {case.operator}" + ("" if case.other is None else f" {case.other}")

@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING, assert_never
 
 from ..dialect.text import indent
 from ..lower.forms import (
+    Aggregate,
     Ago,
     BadMergeKeys,
     CheckQuery,
+    Differences,
+    GroupsBeyond,
     Misfits,
     Newest,
     Objections,
@@ -24,9 +27,12 @@ from ..lower.forms import (
     Untrue,
 )
 from ..lower.predicates import TIMES
+from ..lower.values import Number
 from ..model import File
 from ..names import ROW_ALIAS, Table
 from ..plan.nodes import WriteNode
+from ..sql.query import Query
+from . import matching, metrics
 from .operands import Key, Rows, Wanted, WantedType
 from .relations import Relations
 
@@ -92,6 +98,8 @@ class MeasureSql:
         measure = self.form.measure
         if isinstance(measure, Orphans):
             return list(map(self._predicates.key, measure.columns, measure.parent_columns))
+        if isinstance(measure, Differences):
+            return list(map(self._predicates.key, measure.columns, measure.other_columns))
         return list(map(self._predicates.key, self.form.columns))
 
     @cached_property
@@ -105,8 +113,12 @@ class MeasureSql:
     @cached_property
     def parent(self) -> str:
         """The relation that a key points at."""
-        assert isinstance(self.form.measure, Orphans)
-        return self._other(self.form.measure.parent)
+        measure = self.form.measure
+        assert isinstance(measure, Orphans | Differences)
+        return self._other(measure.parent if isinstance(measure, Orphans) else measure.other)
+
+    def _aggregate(self, aggregate: Query) -> str:
+        return self._relations.condition(aggregate, self.node.dataset, self._stand_in)
 
     @cached_property
     def condition(self) -> str:
@@ -149,6 +161,12 @@ class MeasureSql:
                 return self._bad_merge_keys(measure)
             case Orphans():
                 return q.orphans(self.key_rows, self.keys, self.parent)
+            case Differences():
+                theirs = Rows(self.parent, f"{self.parent} AS p", f"{self.parent} AS p")
+                return matching.differences(self._spelling, measure, self.rows, self.keys, theirs)
+            case GroupsBeyond():
+                aggregate = self._aggregate(measure.aggregate)
+                return metrics.groups_beyond(self._spelling, measure, self.rows, self.keys, aggregate)
             case QueryRows():
                 scoped = f"(SELECT {self.rows.every_column} {self.rows.aliased_where()})" if self.form.scope else None
                 return self._relations.query(measure.query, dataset, scoped or self._stand_in)
@@ -216,7 +234,14 @@ class MeasureSql:
             )
             for type_ in dict.fromkeys(measure.types)
         ]
-        return self._q.misfits(self.rows, wanted, types)
+        q = self._q
+        misfits = q.misfits(self.rows, wanted, types)
+        if not measure.only:
+            return misfits
+        is_listed = q.any_of([q.same_name("kept.name", column.name) for column in wanted])
+        return f"""SELECT name, ' is missing' AS problem FROM (\n  {indent(misfits, 2)}) AS missing
+UNION ALL SELECT name, ' is not listed' FROM (\n  {indent(q.column_names(self.rows, wanted), 2)}) AS kept
+WHERE NOT {is_listed}"""
 
     def totals(self, known: str = "") -> str:
         """`known` is what a shortcut found: the count, or a newest moment that is not past the horizon."""
@@ -231,6 +256,9 @@ class MeasureSql:
                 return f"SELECT {known} AS newest, 0 AS ahead, 0 AS unreadable, {', '.join(bounds)}"
             case Newest():
                 return self._newest(", ".join(bounds))
+            case Aggregate(sql, baseline):
+                source = f"SELECT {self._aggregate(sql)} AS {metrics.VALUE} {self.rows.where()}"
+                return metrics.whole(self._spelling, source, bounds, baseline)
             case _:
                 assert_never(measure.aggregate)
 
@@ -252,8 +280,10 @@ FROM ({indent(q.moments(rows, key, horizon), 2)}) AS moments"""
         assert isinstance(measure, Totals) and isinstance(measure.aggregate, Newest)
         return self._spelling.ago(-measure.aggregate.horizon_milliseconds)
 
-    def _bound(self, bound: int | Ago | RowsOf) -> str:
+    def _bound(self, bound: int | Number | Ago | RowsOf) -> str:
         match bound:
+            case Number():
+                return self._q.number(bound)
             case int():
                 return str(bound)
             case Ago():

@@ -77,6 +77,8 @@ class Predicates:
                 if low is not None and high is not None:
                     return f"{length} NOT BETWEEN {low} AND {high}"
                 return f"{length} < {low}" if high is None else f"{length} > {high}"
+            case Mismatch() if predicate.format:
+                return f"NOT ({q.has_format(self._printed(column), predicate.format)})"
             case Mismatch():
                 return f"NOT ({q.matches(self._printed(column), predicate.regex)})"
             case _:

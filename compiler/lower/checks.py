@@ -8,6 +8,8 @@ from sqlglot import exp
 
 from ..column_types import ColumnType
 from ..faults import Code, refusal
+from ..formats import FORMATS
+from ..measure_rules import Matches, Metric
 from ..model import (
     AcceptedValues,
     Columns,
@@ -15,6 +17,7 @@ from ..model import (
     CustomSql,
     Duplicates,
     Expression,
+    File,
     Freshness,
     Length,
     MergeKeys,
@@ -32,12 +35,14 @@ from ..model import (
 from ..names import Name
 from ..plan.nodes import CheckNode
 from ..sql.query import Query
-from . import totals
+from . import metrics, totals
 from .forms import (
+    Amount,
     AnyNull,
     BadMergeKeys,
     CheckQuery,
     Column,
+    Differences,
     Grade,
     Guard,
     Measure,
@@ -97,7 +102,8 @@ def _measure(node: CheckNode, columns: tuple[Column, ...], target: Target) -> tu
         case Length():
             return _values(node, rule, columns), _rows_have(f"{rule.columns[0]} of the wrong length")
         case Pattern():
-            return _values(node, rule, columns), _rows_have(f"{rule.columns[0]} not matching the pattern")
+            wrong = f"that is not {FORMATS[rule.format].noun}" if rule.format else "not matching the pattern"
+            return _values(node, rule, columns), _rows_have(f"{rule.columns[0]} {wrong}")
         case Expression():
             broken = Untrue(rule.condition, may_err=bool(where) and _may_err(rule.condition))
             return RowsWhere(broken, (), whole_rows=True), Unit("row breaks the condition", "rows break the condition")
@@ -108,12 +114,16 @@ def _measure(node: CheckNode, columns: tuple[Column, ...], target: Target) -> tu
         case CustomSql():
             condition = None if where else target.own_filter(rule.query, node.dataset)
             return QueryRows(rule.query, condition), Unit("row returned", "rows returned")
+        case Matches():
+            return _differences(rule, node), Unit(f"key does not match {rule.to}", f"keys do not match {rule.to}")
+        case Metric():
+            return metrics.metric(rule, node)
         case RowCount():
             return totals.row_count(rule), None
         case Freshness():
             return totals.freshness(rule, columns[0], node.samples and not _is_hidden(columns[0], node)), None
         case Columns():
-            return Misfits(rule.columns), None
+            return Misfits(rule.columns, only=bool(rule.only)), None
         case Types():
             return Misfits(rule.columns, rule.types), None
         case Contract():
@@ -137,6 +147,13 @@ def _values(node: CheckNode, rule: ValueRule, columns: tuple[Column, ...]) -> Ro
     except UnreadableError as error:
         message = f"'{columns[0].name}' is declared as {columns[0].kind}, and {error}"
         raise refusal(Code.CHECK, node.place, message, "Correct the check, or the column's type.") from None
+
+
+def _differences(rule: Matches, node: CheckNode) -> Differences:
+    keys, compared = tuple(map(Column, rule.keys)), tuple(map(Column, rule.columns))
+    tolerance = Amount.parse(rule.tolerance) if rule.tolerance else None
+    has_file = isinstance(rule.to, File) or isinstance(node.dataset.rows, File)
+    return Differences(keys, compared, rule.to, (*rule.to_keys, *rule.to_columns), tolerance, has_file)
 
 
 def _may_err(condition: Query) -> bool:

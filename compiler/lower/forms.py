@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..column_types import ColumnType, Kind
+from ..formats import Format
 from ..model import File, Threshold
 from ..names import Name, Table
-from ..plan.nodes import CheckNode
+from ..plan.nodes import CheckNode, Past
 from ..sql.query import Query
 from .values import Constant, Moment, Number, Values
 
@@ -86,6 +87,7 @@ class WrongLength:
 class Mismatch:
     column: Column
     regex: str
+    format: Format | None = None  # what the regex stands for, which an engine without them can test too
 
 
 @dataclass(frozen=True)
@@ -162,6 +164,66 @@ class Misfits:
 
     names: tuple[Name, ...]
     types: tuple[ColumnType, ...] = ()
+    only: bool = False  # and those that are not named
+
+
+@dataclass(frozen=True)
+class Amount:
+    number: Number
+    is_share: bool  # a percentage
+
+    @classmethod
+    def parse(cls, text: str) -> "Amount":
+        return cls(Number(text.removesuffix("%")), text.endswith("%"))
+
+
+@dataclass(frozen=True)
+class Differences:
+    """The keys that one side lacks, that repeat on either, or whose `compared` differ. NULLs are equal."""
+
+    keys: tuple[Column, ...]
+    compared: tuple[Column, ...]
+    other: Table | File
+    other_columns: tuple[Name, ...]  # one for each of `columns`
+    tolerance: Amount | None  # for numbers among `compared`. A share is of the other side's
+    or_as_printed: bool  # a file's text, such as 1.50, also equals a value that prints so
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return (*self.keys, *self.compared)
+
+    @property
+    def problem(self) -> str:
+        """The column that says what is wrong with a key."""
+        return "sqlassay_problem" if any(key.name.text.lower() == "problem" for key in self.keys) else "problem"
+
+
+@dataclass(frozen=True)
+class GroupsBeyond:
+    """The groups whose aggregate is no finite number within the bounds, each with that as `measured`."""
+
+    aggregate: Query
+    columns: tuple[Column, ...]
+    low: Number | None
+    high: Number | None
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """Gives the figures `baseline`, which is the median of a check's last values, `expected_min` and `expected_max`."""
+
+    past: Past
+    identity: str
+    runs: int
+    change: Amount
+
+
+@dataclass(frozen=True)
+class Aggregate:
+    """Gives the figure `measured`, which is NULL unless it is a finite number."""
+
+    sql: Query
+    baseline: Baseline | None
 
 
 @dataclass(frozen=True)
@@ -197,7 +259,7 @@ class Figure:
     """A column of a `Totals` query, as a message shows it."""
 
     name: str
-    unit: Literal["number", "rows", "time"] = "number"
+    unit: Literal["number", "real", "rows", "time"] = "number"
 
 
 Words = tuple[str | Figure, ...]
@@ -211,20 +273,34 @@ class Case:
     operator: Literal["<", ">", "<>", "IS NULL"]
     other: str | int | None
     words: Words
+    by: Amount | None = None  # with `<>`: they differ by more than this. A share is of `other`
 
 
 @dataclass(frozen=True)
 class Totals:
     """One row of figures and bounds. It has one failure if any of `problems` holds."""
 
-    aggregate: RowTotal | Newest
-    bounds: tuple[tuple[str, int | Ago | RowsOf], ...]
+    aggregate: RowTotal | Newest | Aggregate
+    bounds: tuple[tuple[str, int | Number | Ago | RowsOf], ...]
     problems: tuple[Case, ...]
     passing: Words
     remark: Case | None = None  # added to either message
+    passes: tuple[Case, ...] = ()  # where one holds, its words take the place of `passing`
+    kept: tuple[str, ...] = ()  # those of `measured`, `expected_min` and `expected_max` that the history keeps
 
 
-Measure = RowsWhere | RepeatedKeys | BadMergeKeys | Orphans | QueryRows | Objections | Misfits | Totals
+Measure = (
+    RowsWhere
+    | RepeatedKeys
+    | BadMergeKeys
+    | Orphans
+    | Differences
+    | GroupsBeyond
+    | QueryRows
+    | Objections
+    | Misfits
+    | Totals
+)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from functools import lru_cache
 from typing import Literal, assert_never
 
 from ..column_types import Kind
+from ..formats import FORMATS
 from ..model import AcceptedValues, Length, Pattern, Range, RejectedValues, ValueRule
 from .forms import (
     AnyTypeList,
@@ -41,7 +42,7 @@ def value_predicate(rule: ValueRule, column: Column) -> ValuePredicate:
         case Length():
             return WrongLength(column, rule.min, rule.max)
         case Pattern():
-            return Mismatch(column, rule.regex)
+            return Mismatch(column, rule.regex, FORMATS[rule.format] if rule.format else None)
         case _:
             assert_never(rule)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from zlib import crc32
 
-from .forms import CheckQuery, QueryRows, RowsWhere, Totals
+from .forms import CheckQuery, Newest, QueryRows, RowsWhere, RowTotal, Totals
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,7 +17,7 @@ class Scan:
 def scans_of(checks: Sequence[CheckQuery], size: int) -> Iterator[Scan]:
     groups: dict[object, list[CheckQuery]] = {}
     for check in checks if size else ():
-        if tests_each_row(check) or isinstance(check.measure, Totals):
+        if tests_each_row(check) or _is_total(check):
             groups.setdefault((check.scope, check.node.needs), []).append(check)
     for batch in (batch for group in groups.values() for batch in _batches(group, size)):
         # Totals alone are better answered from an index or statistics.
@@ -31,6 +31,10 @@ def tests_each_row(check: CheckQuery) -> bool:
     if isinstance(measure, QueryRows):
         return bool(measure.filter) and not measure.query.has_subquery
     return isinstance(measure, RowsWhere) and not check.node.has_subquery
+
+
+def _is_total(check: CheckQuery) -> bool:
+    return isinstance(check.measure, Totals) and isinstance(check.measure.aggregate, RowTotal | Newest)
 
 
 def _batches(checks: list[CheckQuery], size: int) -> Iterator[list[CheckQuery]]:

@@ -1,7 +1,7 @@
 """Checks on totals: which figures they take, when those fail, and what to say."""
 
 from ..model import Freshness, RowCount
-from .forms import Ago, Case, Column, Figure, Newest, RowsOf, RowTotal, Totals, Words
+from .forms import Ago, Amount, Case, Column, Figure, Newest, RowsOf, RowTotal, Totals, Words
 from .predicates import TIMES
 
 # A value further ahead than this is a placeholder or a slip, and would hide that the rest are stale.
@@ -21,7 +21,9 @@ def row_count(rule: RowCount) -> Totals:
     if rule.equals:
         bounds["other"] = RowsOf(rule.equals)
         words = (f"not as many rows as {rule.equals} - ", total, " != ", Figure("other"))
-        problems.append(Case("total", "<>", "other", words))
+        tolerance = Amount.parse(rule.tolerance) if rule.tolerance else None
+        allowed = (f", by more than {rule.tolerance}",) if tolerance else ()
+        problems.append(Case("total", "<>", "other", (*words, *allowed), tolerance))
     return Totals(RowTotal(), tuple(bounds.items()), tuple(problems), (Figure("total", "rows"),))
 
 

@@ -7,6 +7,7 @@ from decimal import Decimal
 from sqlglot import exp
 
 from ..faults import Code, refusal
+from ..formats import FORMATS
 from ..model import (
     AcceptedValues,
     Columns,
@@ -24,8 +25,10 @@ from ..model import (
     Unique,
 )
 from ..names import ROW_ALIAS, Name, Table
+from ..sql.aggregates import parse_aggregate
 from ..sql.query import Query, parse_condition, parse_query
 from ..sql.text import Edit, SqlText
+from .measures import read_anomaly, read_matches, read_metric, read_tolerance
 from .patterns import portable_regex
 from .yaml_tree import Node
 
@@ -49,8 +52,7 @@ def read_rule(kind: str, columns: tuple[Name, ...], options: Node, owner: Owner)
         case "unique":
             return Unique(columns, options.data_of("nulls", "equal"))
         case "row_count":
-            other = options.text_of("equals")
-            return RowCount(*read_bounds(options, "min", "max", Code.CHECK), Table.parse(other) if other else None)
+            return _read_row_count(options)
         case "freshness":
             return _read_freshness(columns[0], options.fields["max_age"])
         case "accepted_values" | "rejected_values":
@@ -62,6 +64,8 @@ def read_rule(kind: str, columns: tuple[Name, ...], options: Node, owner: Owner)
             return _read_range(columns[0], options)
         case "length":
             return Length((columns[0],), *read_bounds(options, "min", "max", Code.CHECK))
+        case "pattern" if name := options.text_of("format"):
+            return Pattern((columns[0],), FORMATS[name].regex, name)
         case "pattern":
             return Pattern((columns[0],), portable_regex(options.fields["regex"]))
         case "references":
@@ -69,15 +73,28 @@ def read_rule(kind: str, columns: tuple[Name, ...], options: Node, owner: Owner)
         case "expression":
             return Expression(read_condition(options.fields["sql"], owner))
         case "columns":
-            return Columns(tuple(dict.fromkeys(columns)))
+            return Columns(tuple(dict.fromkeys(columns)), True if options.is_on("only") else None)
+        case "metric":
+            return read_metric(_read_aggregate(options.fields["sql"], owner), options)
+        case "anomaly":
+            return read_anomaly(_read_aggregate(options.fields["sql"], owner), options)
+        case "matches":
+            return read_matches(columns, options)
         case _:
             sql = options.fields["sql"]
             return CustomSql(parse_query(SqlText.in_yaml(sql.text, sql.place), owner.dialect))
 
 
 def read_condition(node: Node, owner: Owner) -> Query:
+    return _on_checked_row(parse_condition(SqlText.in_yaml(node.text, node.place), owner.dialect), owner)
+
+
+def _read_aggregate(node: Node, owner: Owner) -> Query:
+    return _on_checked_row(parse_aggregate(SqlText.in_yaml(node.text, node.place), owner.dialect), owner)
+
+
+def _on_checked_row(condition: Query, owner: Owner) -> Query:
     """`orders.id` in a condition on `orders` means the checked row's, unless a subquery has its own `orders`."""
-    condition = parse_condition(SqlText.in_yaml(node.text, node.place), owner.dialect)
     name = owner.name.lower()
     own = [column for column in condition.tree.find_all(exp.Column) if _means_checked_row(column, name)]
     edits = [Edit(column.parts[0].meta["start"], column.parts[-2].meta["end"] + 1, ROW_ALIAS) for column in own]
@@ -107,6 +124,15 @@ def _crossed(options: Node, low_key: str, high_key: str, code: Code) -> Exceptio
     low, high = options.text_of(low_key), options.text_of(high_key)
     message = f"'{low_key}' ({low}) is above '{high_key}' ({high}), so nothing can pass"
     return refusal(code, options.keys[low_key].place, message, "Swap them, or correct one.")
+
+
+def _read_row_count(options: Node) -> RowCount:
+    other = options.text_of("equals")
+    if "tolerance" in options.keys and not other:
+        message = "'tolerance' says how far the count may be from that of 'equals'"
+        raise refusal(Code.CHECK, options.keys["tolerance"].place, message, "Add 'equals', or use 'min' and 'max'.")
+    low, high = read_bounds(options, "min", "max", Code.CHECK)
+    return RowCount(low, high, Table.parse(other) if other else None, read_tolerance(options))
 
 
 def _read_range(column: Name, options: Node) -> Range:
