@@ -57,7 +57,7 @@ def _parts(check: Meaning) -> list[Meaning]:
     """What it asks for, in the pieces that different checks could each take over."""
     if any(check.get(limit, "0") != "0" for limit in ("warn_above", "fail_above")):
         return [check]  # failures that are split up may each stay under the threshold
-    if traits(check["type"]).is_per_column and "columns" in check:
+    if traits(check["type"]).is_per_column and "columns" in check and not check.get("only"):
         return [_on_one_column(check, column) for column in sorted(check["columns"])]
     if "min" in check and "max" in check:
         return [{key: value for key, value in check.items() if key != bound} for bound in ("min", "max")]

@@ -20,8 +20,8 @@ def meaning(definition: Definition) -> Meaning:
     match definition.get("type"):
         case "accepted_values" | "rejected_values" if "values" in found:
             found["values"] = frozenset(listed_values(definition, bool(definition.get("numeric"))))
-        case "range":
-            read = _number if definition.get("numeric") else _time
+        case "range" | "metric":
+            read = _number if definition.get("numeric") or "aggregate" in definition else _time
             found |= {key: read(str(definition[key])) for key in ("min", "max") if key in definition}
         case "row_count" | "length" if found.get("min") == 0:
             del found["min"]
@@ -29,9 +29,10 @@ def meaning(definition: Definition) -> Meaning:
             found["types"] = frozenset(
                 zip(map(name, definition.get("columns", ())), definition.get("types", ()), strict=False)
             )
-        case "references":
-            pairs = zip(definition.get("columns", ()), definition.get("to_columns", ()), strict=False)
-            found["to_columns"] = frozenset((name(own), name(other)) for own, other in pairs)
+        case "references" | "matches":
+            for key in (key for key in ("columns", "keys") if key in definition):
+                pairs = zip(definition[key], definition.get(f"to_{key}", ()), strict=False)
+                found[f"to_{key}"] = frozenset((name(own), name(other)) for own, other in pairs)
     return found
 
 
@@ -57,7 +58,7 @@ def recased(old: Definition, new: Definition) -> list[str]:
 
 
 def _names(definition: Definition) -> Iterator[str]:
-    for key in ("rows", "to", "equals", "target", "columns", "to_columns", "keys"):
+    for key in ("rows", "to", "equals", "target", "columns", "to_columns", "keys", "to_keys", "group_by"):
         value = definition.get(key)
         yield from (item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str))
     for source in definition.get("inlined", ()):
@@ -134,7 +135,7 @@ def _time(text: str) -> Hashable:
 _BY_KEY: dict[str, Callable[[Any], Hashable]] = {
     **dict.fromkeys(("owner", "column", "columns", "within", "keys", "partition", "newer_by", "redact"), _nested),
     **dict.fromkeys(("rows", "to", "equals", "target", "history", "standing", "inlined", "skip"), _nested),
-    **dict.fromkeys(("query", "condition", "where"), _nested),
+    **dict.fromkeys(("query", "condition", "where", "aggregate", "group_by"), _nested),
     "types": _unordered,
     "tags": _unordered,
     "nulls": _unordered,

@@ -53,7 +53,7 @@ def _asked(node: Node, plan: Plan) -> Iterator[str]:
         yield from ("write", node.write.strategy)
         yield from ["rehearsal"] if plan.script == "test" else []
     elif isinstance(node, CheckNode) and not node.check.disabled:
-        yield node.check.rule.type
+        yield from [] if getattr(node.check.rule, "format", None) else [node.check.rule.type]  # it needs no regex
         yield from ["post_run"] if node.check.subject == "target" else []
         yield from ["timezone"] if plan.timezone != "UTC" and reads_times(node.check.rule) else []
 

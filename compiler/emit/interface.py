@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from typing import Literal, Protocol
 
 from ..column_types import Kind
+from ..formats import Format
 from ..lower.gates import Gate
 from ..lower.steps import Checks, Disabled, Drop, Load, Program, Publish, Rehearsal, Stage, Unload
 from ..lower.values import Moment, Number, Values
@@ -153,8 +154,10 @@ class QueryMacros(Protocol):
     def exact_key(self, rows: Rows, key: Key) -> str:
         """What to group by beside a key, so that text is exact. Empty where nothing is needed."""
 
-    def repeated_keys(self, rows: Rows, keys: Sequence[Key], shown: Sequence[Key], tally: str = "") -> str:
-        """`shown` of each key that repeats, then `tally`, an item of the select list."""
+    def repeated_keys(
+        self, rows: Rows, keys: Sequence[Key], shown: Sequence[Key], tally: str = "", only: bool = True
+    ) -> str:
+        """`shown` of each key that repeats, then `tally`, an item of the select list. Unless `only`, of every key."""
 
     def orphans(self, rows: Rows, keys: Sequence[Key], parent: str) -> str:
         """The key of each row that has no parent. `rows` have no NULL in it.
@@ -205,6 +208,31 @@ class QueryMacros(Protocol):
         """Rows of the history table, oldest first. dialects/base/history.sql.jinja says which."""
 
 
+class MeasureMacros(Protocol):
+    """What aggregates and comparisons of tables need: measures.sql.jinja."""
+
+    def finite(self, value: str) -> str:
+        """A number of any type as a double. NULL for NaN, an infinity and a value of another type."""
+
+    def as_double(self, number: str) -> str:
+        """For a dialect with a history."""
+
+    def number_text(self, double: str) -> str:
+        """For `concat`: to 12 digits, without zeros at the end."""
+
+    def key_text(self, value: str) -> str:
+        """A value of any type as a text that equal numbers share, and equal moments. Text stays as it is."""
+
+    def has_format(self, value: str, form: Format) -> str:
+        """As `matches`, where `value` is `printed`. A dialect without regular expressions has its own."""
+
+    def column_names(self, rows: Rows, wanted: Sequence[Wanted]) -> str:
+        """`name` of every column."""
+
+    def same_name(self, stored: str, wanted: str) -> str:
+        """Whether a column's `name` is that of a `Wanted`."""
+
+
 class ScriptMacros(Protocol):
     """Control flow: script.sql.jinja and writes.sql.jinja. They mark each statement with `{% call statement() %}`."""
 
@@ -235,7 +263,7 @@ class ScriptMacros(Protocol):
         """The whole of a script that has nothing to check."""
 
 
-class Interface(ValueMacros, QueryMacros, ScriptMacros, Protocol):
+class Interface(ValueMacros, QueryMacros, MeasureMacros, ScriptMacros, Protocol):
     pass
 
 
