@@ -32,7 +32,15 @@ class Tally:
         first = self.checks[0]
         return first.rows_for([check.form for check in self.scanned or [first]])
 
-    @property
+    @cached_property
+    def build(self) -> str | None:
+        """The node that has counted these very rows by building them, unless a scan passes over them anyway."""
+        dataset = self.rows.staged
+        if not dataset or dataset.storage != "table" or any(write.newer_by for write in dataset.writes):
+            return None
+        return self.needs[0] if len(self.needs) == 1 and len(self.scanned) < 2 and not self.rows.filter else None
+
+    @cached_property
     def needs(self) -> list[str]:
         """The nodes that all its checks wait for. If one is not clear, no check asks for the count."""
         return [name for name in self.checks[0].node.needs if all(name in check.node.needs for check in self.checks)]
@@ -76,8 +84,14 @@ class Tallies:
             yield Tally(f"{name} {scan[0].name}", scan, scan)
 
     def names(self, program: Program) -> dict[str, str]:
-        """For a dialect without shared scans: the name of each check's tally, by the check's own."""
-        return {check.name: _scope_name(check) for check in _checks_of(program) if self._has_rows(check)}
+        """Where each check's rows are found, by the check's name: under that of a tally, or of its `build`."""
+        found: list[Tally] = []
+        for step in program.inner_steps:
+            if isinstance(step, Checks):
+                found += self.of(step.checks, step.scans)
+            elif isinstance(step, Publish):
+                found += self.of(step.after)
+        return {check.name: tally.build or tally.name for tally in found for check in tally.checks}
 
     def has_values(self, program: Program) -> bool:
         """Whether the script's results need `measured`, `expected_min` and `expected_max`."""
