@@ -34,7 +34,8 @@ def with_version_1(lab, runs=2):
         pytest.skip(f"the history of {lab.dialect} was never executed")
     for _ in range(runs):
         lab.database.run_client(script.read_text(), lab.folder, lab.database.report_mode)
-    assert len(stored := old_rows(lab)) == 2 * runs
+    stored = old_rows(lab)
+    assert len(stored) == 2 * runs
     return stored
 
 

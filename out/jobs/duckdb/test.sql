@@ -5,11 +5,11 @@
 -- Writes and rolls back: gold.fleet_depots
 --                        gold.fleet_vans
 
--- MACHINERY. Each node keeps its result in a variable. Only results stamped with this run count.
+-- MACHINERY. Each node keeps its result in a variable, stamped with the run and the time. Only this run's count.
 RESET VARIABLE sqlassay_run;
 SET VARIABLE sqlassay_before = {zone: current_setting('TimeZone'), optimizers: current_setting('disabled_optimizers')};
 SET SESSION TimeZone = 'UTC';
-SET VARIABLE sqlassay_run = if(lower(current_setting('TimeZone')) = 'utc', CAST(uuid() AS VARCHAR), NULL);
+SET VARIABLE sqlassay_run = if(lower(current_setting('TimeZone')) = 'utc', CAST(uuidv7() AS VARCHAR), NULL);
 SET VARIABLE sqlassay_distrusted = (  -- Parquet's statistics leave NaN out, so they must not answer the project's SQL.
   SELECT 'filter_pushdown,join_filter_pushdown,statistics_propagation,top_n' FROM duckdb_views()
   HAVING bool_or(lower(view_name) IN ('fleet_vans'))
@@ -22,11 +22,12 @@ CREATE OR REPLACE TEMP MACRO sqlassay_current(result) AS
 CREATE OR REPLACE TEMP MACRO sqlassay_of(node) AS
   sqlassay_current(CAST(getvariable(sqlassay_variable('result of ' || node)) AS JSON));
 CREATE OR REPLACE TEMP MACRO sqlassay_clear(node) AS coalesce((sqlassay_of(node) ->> 'clear') = 'true', false);
-CREATE OR REPLACE TEMP MACRO sqlassay_result(status, failures, message) AS
-  json_object('run', getvariable('sqlassay_run'), 'status', status, 'failures', failures, 'message', message,
-    'clear', status IN ('pass', 'warn'));
-CREATE OR REPLACE TEMP MACRO sqlassay_with(result, field, value) AS
-  json_merge_patch(result, json_object(field::VARCHAR, value));
+CREATE OR REPLACE TEMP MACRO sqlassay_note(key, value) AS
+  json_object('run', getvariable('sqlassay_run'), 'at', uuidv7(), key::TEXT, value);
+CREATE OR REPLACE TEMP MACRO sqlassay_result(status, failures, message, total := NULL) AS
+  json_object('run', getvariable('sqlassay_run'), 'at', uuidv7(), 'status', status, 'failures', failures,
+    'message', message, 'rows', total, 'clear', status IN ('pass', 'warn'));
+CREATE OR REPLACE TEMP MACRO sqlassay_with(note, key, value) AS json_merge_patch(note, json_object(key::TEXT, value));
 CREATE OR REPLACE TEMP MACRO sqlassay_fingerprint(value) AS
   if(typeof(value) IN ('INTEGER', 'BIGINT'), coalesce(TRY_CAST(value AS BIGINT), 0), (hash(value) >> 1)::BIGINT);
 
@@ -40,18 +41,19 @@ CREATE OR REPLACE TEMP MACRO sqlassay_entries(how_many, hidden) AS TABLE
   SELECT concat('{', list_aggr([to_json(names[i]) || ':' || if(length(cell) > 1000,
     to_json(left(if(cell ^@ '"', cell ->> '$', cell), 1000))::TEXT, coalesce(cell, 'null'))
     FOR cell, i IN cells IF i > 1], 'string_agg'), '}') AS entry
-  FROM (SELECT [UNPACK(alias(COLUMNS(*)))] AS names, [UNPACK(to_json(COLUMNS(*))::TEXT)] AS cells FROM (
+  FROM (SELECT [UNPACK(alias(COLUMNS(*)))] AS names, [UNPACK(if(typeof(COLUMNS(*)) LIKE 'DECIMAL%)',
+    regexp_replace(COLUMNS(*)::TEXT, '^(-?)[.]', '\10.'), to_json(COLUMNS(*))::TEXT))] AS cells FROM (
     SELECT COLUMNS(lambda c: NOT list_contains(hidden, lower(c)))  -- One column must be left, so there is a spare.
     FROM (SELECT 0 AS sqlassay_spare, * FROM sqlassay_found) LIMIT how_many));
 CREATE OR REPLACE TEMP MACRO sqlassay_count_and_sample(one, many, grade := NULL, hidden := ['']) AS TABLE
   SELECT sqlassay_with(result, 'sample', if((result ->> 'status') = 'pass', NULL, sample))
   FROM sqlassay_count(one, many, grade := grade), (SELECT '[' || string_agg(entry, ',') || ']' AS sample
     FROM (SELECT DISTINCT entry FROM sqlassay_entries(1000, hidden) LIMIT 5));
-CREATE OR REPLACE TEMP MACRO sqlassay_sample_rows(node, hidden := [''], head := '') AS TABLE
-  SELECT getvariable('sqlassay_run') || '[' || string_agg(entry, ',') || ']' FROM query(if(
+CREATE OR REPLACE TEMP MACRO sqlassay_sample(node, hidden := [''], head := '') AS
+  (SELECT sqlassay_note('sample', '[' || string_agg(entry, ',') || ']') FROM query(if(
     json_extract_string(getvariable(sqlassay_variable('result of ' || node)), 'status') IN ('fail', 'warn'),
     head || format('FROM sqlassay_entries(5, ''{}''::VARCHAR[])', replace(hidden::VARCHAR, '''', '''''')),
-    'SELECT NULL AS entry'));
+    'SELECT NULL AS entry')));
 DROP VIEW IF EXISTS temp.main.sqlassay_found;
 
 -- A write changes something only within the transaction that its result names.
@@ -110,8 +112,8 @@ DROP TABLE IF EXISTS temp.main.sqlassay_gold_fleet_vans_50e4070c90;
 CREATE OR REPLACE TEMP TABLE sqlassay_gold_fleet_vans_50e4070c90 AS
 SELECT 1 AS __key, 'north' AS depot, 48000 AS km UNION ALL SELECT 2, 'south', 212000;
 SET VARIABLE "result of build_gold_fleet_vans" = coalesce((
-  SELECT sqlassay_with(sqlassay_with(sqlassay_result('pass', NULL,
-    total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END), 'rows', total),
+  SELECT sqlassay_with(sqlassay_result('pass', NULL, total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END,
+    total := total),
     'columns', (SELECT list(lower(column_name)) FROM (DESCRIBE temp.main.sqlassay_gold_fleet_vans_50e4070c90)))
   FROM (SELECT count(*) AS total FROM temp.main.sqlassay_gold_fleet_vans_50e4070c90)),
     sqlassay_of('build_gold_fleet_vans'));
@@ -123,8 +125,7 @@ CREATE OR REPLACE TEMP VIEW sqlassay_found AS
 SET VARIABLE "result of check_gold_fleet_vans_not_null_depot" = (
   FROM sqlassay_count('row has NULL in depot', 'rows have NULL in depot')
     WHERE sqlassay_clear('build_gold_fleet_vans'));
-SET VARIABLE "sample of check_gold_fleet_vans_not_null_depot"
-  = (FROM sqlassay_sample_rows('check_gold_fleet_vans_not_null_depot'));
+SET VARIABLE "sample of check_gold_fleet_vans_not_null_depot" = sqlassay_sample('check_gold_fleet_vans_not_null_depot');
 DROP VIEW IF EXISTS temp.main.sqlassay_found;
 
 -- gold.fleet_vans (write, _config.fleet.yml)
@@ -223,7 +224,7 @@ DROP VIEW IF EXISTS temp.main.sqlassay_gold_fleet_depots_827eb1d979;
 CREATE OR REPLACE TEMP VIEW sqlassay_gold_fleet_depots_827eb1d979 AS
 SELECT depot, COUNT(*) AS vans FROM gold.fleet_vans GROUP BY ALL;
 SET VARIABLE "result of build_gold_fleet_depots" = coalesce((
-  SELECT sqlassay_with(sqlassay_with(sqlassay_result('pass', NULL, 'a view'), 'rows', total),
+  SELECT sqlassay_with(sqlassay_result('pass', NULL, 'a view'),
     'columns', (SELECT list(lower(column_name)) FROM (DESCRIBE temp.main.sqlassay_gold_fleet_depots_827eb1d979)))
   FROM (SELECT count(*) AS total FROM temp.main.sqlassay_gold_fleet_depots_827eb1d979 WHERE false)
   WHERE sqlassay_clear('gold.fleet_vans')), sqlassay_of('build_gold_fleet_depots'));
@@ -264,39 +265,39 @@ ROLLBACK;
 SET SESSION TimeZone = getvariable('sqlassay_before').zone;
 SET disabled_optimizers = getvariable('sqlassay_before').optimizers;
 RESET VARIABLE sqlassay_report;
-SET VARIABLE sqlassay_report = (
-  WITH node AS (SELECT row_number() OVER () AS position, * FROM (VALUES
-    ('build_gold_fleet_vans', []),
-    ('check_gold_fleet_vans_not_null_depot', ['build_gold_fleet_vans']),
-    ('check_gold_fleet_vans_post_run',
+SET VARIABLE sqlassay_report = (WITH node AS (SELECT row_number() OVER () AS position, * FROM (VALUES
+    ('build_gold_fleet_vans', '', []),
+    ('check_gold_fleet_vans_not_null_depot', 'build_gold_fleet_vans', ['build_gold_fleet_vans']),
+    ('check_gold_fleet_vans_post_run', '',
       ['build_gold_fleet_vans', 'check_gold_fleet_vans_not_null_depot', 'gold.fleet_vans']),
-    ('check_gold_fleet_vans_min_rows',
+    ('check_gold_fleet_vans_min_rows', 'gold.fleet_vans 29720a69',
       ['build_gold_fleet_vans', 'check_gold_fleet_vans_not_null_depot', 'gold.fleet_vans']),
-    ('check_gold_fleet_vans_duplicate_key',
+    ('check_gold_fleet_vans_duplicate_key', 'gold.fleet_vans 29720a69',
       ['build_gold_fleet_vans', 'check_gold_fleet_vans_not_null_depot', 'gold.fleet_vans']),
-    ('gold.fleet_vans', ['build_gold_fleet_vans', 'check_gold_fleet_vans_not_null_depot']),
-    ('build_gold_fleet_depots', ['gold.fleet_vans']),
-    ('gold.fleet_depots', ['build_gold_fleet_depots'])
-  ) AS listed (node, needs)),
-  kept AS (SELECT name[11:] AS variable, name[:6] AS part, value FROM duckdb_variables()),
-  result AS (SELECT variable, sqlassay_current(TRY_CAST(value AS JSON)) AS result FROM kept WHERE part = 'result'),
-  held AS (
-    SELECT node, left(coalesce(string_agg(need, ', ' ORDER BY need) FILTER (WHERE result IS NOT NULL),
+    ('gold.fleet_vans', '', ['build_gold_fleet_vans', 'check_gold_fleet_vans_not_null_depot']),
+    ('build_gold_fleet_depots', '', ['gold.fleet_vans']),
+    ('gold.fleet_depots', '', ['build_gold_fleet_depots'])
+  ) AS listed (node, scope, needs)),
+  note AS (SELECT name, sqlassay_current(TRY_CAST(value AS JSON)) AS note, note ->> 'at' AS ended,
+    lag(ended, 1, note ->> 'run') OVER (ORDER BY ended) AS began FROM duckdb_variables() WHERE note IS NOT NULL),
+  kept AS (SELECT regexp_replace(name, '^\w+ of ', '') AS variable, any_value(note) FILTER (name ^@ 'result') AS result,
+    any_value(note ->> 'sample') AS sample, any_value(note ->> 'rows')::BIGINT AS total,
+    sum(epoch(uuid_extract_timestamp(ended::UUID) - uuid_extract_timestamp(began::UUID))) AS took FROM note GROUP BY 1),
+  held AS (SELECT node, left(coalesce(string_agg(need, ', ' ORDER BY need) FILTER (WHERE result IS NOT NULL),
       string_agg(need, ', ' ORDER BY need)), 1000) AS blockers
-    FROM (SELECT node, CAST(unnest(needs) AS VARCHAR) AS need FROM node) LEFT JOIN result ON variable
-      = sqlassay_variable(need)
+    FROM (SELECT node, unnest(needs)::TEXT AS need FROM node) LEFT JOIN kept ON variable = sqlassay_variable(need)
     WHERE (result ->> 'clear') IS DISTINCT FROM 'true' GROUP BY node)
-  SELECT list({'position': position, 'node': node, 'failures': CAST(result ->> 'failures' AS BIGINT),
-    'status': coalesce(result ->> 'status', if(blockers IS NULL, 'error', 'skipped')),
-    'message': if(result IS NULL, coalesce('blocked by ' || blockers, 'not run'), result ->> 'message'),
-    'sample': coalesce(result ->> 'sample', if(left(value, 36) = (result ->> 'run'), value[37:], NULL))})
-  FROM node LEFT JOIN held USING (node) LEFT JOIN result ON result.variable = sqlassay_variable(node)
-  LEFT JOIN kept ON kept.variable = result.variable AND part = 'sample');
-SELECT node, status, failures, message, sample
+  SELECT list(outcome) FROM (SELECT position, node, (own.result ->> 'failures')::BIGINT AS failures, own.sample,
+    coalesce(own.result ->> 'status', if(blockers IS NULL, 'error', 'skipped')) AS status,
+    if(status IN ('error', 'skipped'), NULL, coalesce(own.total, tally.total)) AS rows_in_scope,
+    if(own.result IS NULL, coalesce('blocked by ' || blockers, 'not run'),
+      coalesce((own.result ->> 'message'), CASE WHEN rows_in_scope = 0 THEN 'no rows to check' END)) AS message,
+    round(own.took + ifnull(if(tally.result IS NULL, tally.took, 0) / count(*) OVER sharers, 0), 3) AS seconds
+  FROM node LEFT JOIN held USING (node) LEFT JOIN kept AS own ON own.variable = sqlassay_variable(node)
+  LEFT JOIN kept AS tally ON tally.variable = sqlassay_variable(scope) WINDOW sharers AS (PARTITION BY scope)) outcome);
+SELECT node, status, failures, message, sample, rows_in_scope AS rows, seconds
 FROM (SELECT unnest(getvariable('sqlassay_report'), recursive := true)) ORDER BY position;
 SET VARIABLE sqlassay_run = (
-  SELECT error('sqlassay: ' || left(coalesce(failed, 'there is no report'), 1000)) FROM (
-    SELECT count(*) AS nodes, string_agg(node || ' (' || status || ')', ', ' ORDER BY position)
-      FILTER (WHERE status IN ('fail', 'error')) AS failed
-    FROM (SELECT unnest(getvariable('sqlassay_report'), recursive := true)))
-  WHERE nodes = 0 OR failed IS NOT NULL);
+  SELECT error('sqlassay: ' || left(string_agg(node || ' (' || status || ')', ', ' ORDER BY position), 1000))
+  FROM (SELECT unnest(getvariable('sqlassay_report'), recursive := true))
+  WHERE status IN ('fail', 'error') HAVING count(*) > 0);

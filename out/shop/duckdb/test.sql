@@ -4,22 +4,23 @@
 --        file data/orders.csv
 -- Writes: nothing
 
--- MACHINERY. Each node keeps its result in a variable. Only results stamped with this run count.
+-- MACHINERY. Each node keeps its result in a variable, stamped with the run and the time. Only this run's count.
 RESET VARIABLE sqlassay_run;
 SET VARIABLE sqlassay_before = {zone: current_setting('TimeZone'), optimizers: current_setting('disabled_optimizers')};
 SET SESSION TimeZone = 'UTC';
-SET VARIABLE sqlassay_run = if(lower(current_setting('TimeZone')) = 'utc', CAST(uuid() AS VARCHAR), NULL);
+SET VARIABLE sqlassay_run = if(lower(current_setting('TimeZone')) = 'utc', CAST(uuidv7() AS VARCHAR), NULL);
 CREATE OR REPLACE TEMP MACRO sqlassay_variable(name) AS regexp_replace(name, '[A-Z^]', '^\0', 'g');
 CREATE OR REPLACE TEMP MACRO sqlassay_current(result) AS
   if((result ->> 'run') = getvariable('sqlassay_run'), result, NULL);
 CREATE OR REPLACE TEMP MACRO sqlassay_of(node) AS
   sqlassay_current(CAST(getvariable(sqlassay_variable('result of ' || node)) AS JSON));
 CREATE OR REPLACE TEMP MACRO sqlassay_clear(node) AS coalesce((sqlassay_of(node) ->> 'clear') = 'true', false);
-CREATE OR REPLACE TEMP MACRO sqlassay_result(status, failures, message) AS
-  json_object('run', getvariable('sqlassay_run'), 'status', status, 'failures', failures, 'message', message,
-    'clear', status IN ('pass', 'warn'));
-CREATE OR REPLACE TEMP MACRO sqlassay_with(result, field, value) AS
-  json_merge_patch(result, json_object(field::VARCHAR, value));
+CREATE OR REPLACE TEMP MACRO sqlassay_note(key, value) AS
+  json_object('run', getvariable('sqlassay_run'), 'at', uuidv7(), key::TEXT, value);
+CREATE OR REPLACE TEMP MACRO sqlassay_result(status, failures, message, total := NULL) AS
+  json_object('run', getvariable('sqlassay_run'), 'at', uuidv7(), 'status', status, 'failures', failures,
+    'message', message, 'rows', total, 'clear', status IN ('pass', 'warn'));
+CREATE OR REPLACE TEMP MACRO sqlassay_with(note, key, value) AS json_merge_patch(note, json_object(key::TEXT, value));
 CREATE OR REPLACE TEMP MACRO sqlassay_fingerprint(value) AS
   if(typeof(value) IN ('INTEGER', 'BIGINT'), coalesce(TRY_CAST(value AS BIGINT), 0), (hash(value) >> 1)::BIGINT);
 
@@ -33,18 +34,19 @@ CREATE OR REPLACE TEMP MACRO sqlassay_entries(how_many, hidden) AS TABLE
   SELECT concat('{', list_aggr([to_json(names[i]) || ':' || if(length(cell) > 1000,
     to_json(left(if(cell ^@ '"', cell ->> '$', cell), 1000))::TEXT, coalesce(cell, 'null'))
     FOR cell, i IN cells IF i > 1], 'string_agg'), '}') AS entry
-  FROM (SELECT [UNPACK(alias(COLUMNS(*)))] AS names, [UNPACK(to_json(COLUMNS(*))::TEXT)] AS cells FROM (
+  FROM (SELECT [UNPACK(alias(COLUMNS(*)))] AS names, [UNPACK(if(typeof(COLUMNS(*)) LIKE 'DECIMAL%)',
+    regexp_replace(COLUMNS(*)::TEXT, '^(-?)[.]', '\10.'), to_json(COLUMNS(*))::TEXT))] AS cells FROM (
     SELECT COLUMNS(lambda c: NOT list_contains(hidden, lower(c)))  -- One column must be left, so there is a spare.
     FROM (SELECT 0 AS sqlassay_spare, * FROM sqlassay_found) LIMIT how_many));
 CREATE OR REPLACE TEMP MACRO sqlassay_count_and_sample(one, many, grade := NULL, hidden := ['']) AS TABLE
   SELECT sqlassay_with(result, 'sample', if((result ->> 'status') = 'pass', NULL, sample))
   FROM sqlassay_count(one, many, grade := grade), (SELECT '[' || string_agg(entry, ',') || ']' AS sample
     FROM (SELECT DISTINCT entry FROM sqlassay_entries(1000, hidden) LIMIT 5));
-CREATE OR REPLACE TEMP MACRO sqlassay_sample_rows(node, hidden := [''], head := '') AS TABLE
-  SELECT getvariable('sqlassay_run') || '[' || string_agg(entry, ',') || ']' FROM query(if(
+CREATE OR REPLACE TEMP MACRO sqlassay_sample(node, hidden := [''], head := '') AS
+  (SELECT sqlassay_note('sample', '[' || string_agg(entry, ',') || ']') FROM query(if(
     json_extract_string(getvariable(sqlassay_variable('result of ' || node)), 'status') IN ('fail', 'warn'),
     head || format('FROM sqlassay_entries(5, ''{}''::VARCHAR[])', replace(hidden::VARCHAR, '''', '''''')),
-    'SELECT NULL AS entry'));
+    'SELECT NULL AS entry')));
 DROP VIEW IF EXISTS temp.main.sqlassay_found;
 CREATE OR REPLACE TEMP MACRO sqlassay_fresh(name) AS
   if(left(getvariable(name), 36) = getvariable('sqlassay_run'), getvariable(name)[37:], NULL);
@@ -113,6 +115,8 @@ SET VARIABLE sqlassay_customers_49ea23fd14 =
 CREATE OR REPLACE TEMP VIEW sqlassay_customers_49ea23fd14 AS
 SELECT * EXCLUDE (sqlassay_file)
 FROM query(sqlassay_fresh('sqlassay_customers_49ea23fd14')) AS sqlassay_row;
+SET VARIABLE "rows of customers 58ae9c5c" = (SELECT sqlassay_note('rows', count(*))
+  FROM temp.main.sqlassay_customers_49ea23fd14);
 
 -- check_customers_unique_id (check, checks/customers.yml)
 -- unique: [id]
@@ -186,7 +190,7 @@ LEFT JOIN sqlassay_src_exports_customers_dded86bd17 AS c ON c.id = o.customer_id
 WHERE o.status <> 'cancelled'
 ) AS sqlassay_query;
 SET VARIABLE "result of orders" = coalesce((
-  SELECT sqlassay_result('pass', NULL, total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END)
+  SELECT sqlassay_result('pass', NULL, total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END, total := total)
   FROM (SELECT count(*) AS total FROM temp.main.sqlassay_orders_d1663ccdc9)), sqlassay_of('orders'));
 DROP VIEW IF EXISTS temp.main.sqlassay_src_exports_orders_c5e2aede51;
 DROP TABLE IF EXISTS temp.main.sqlassay_src_exports_orders_c5e2aede51_text;
@@ -201,7 +205,7 @@ SET VARIABLE "result of check_orders_not_null_id_country" = (
   FROM sqlassay_count('row has NULL in id or country', 'rows have NULL in id or country')
     WHERE sqlassay_clear('orders'));
 SET VARIABLE "sample of check_orders_not_null_id_country"
-  = (FROM sqlassay_sample_rows('check_orders_not_null_id_country', hidden := ['email']));
+  = sqlassay_sample('check_orders_not_null_id_country', hidden := ['email']);
 DROP VIEW IF EXISTS temp.main.sqlassay_found;
 
 -- check_orders_unique_id (check, pipelines/configs/orders.yml)
@@ -241,43 +245,43 @@ SELECT * FROM sqlassay_orders_d1663ccdc9 WHERE amount < 0;
 SET VARIABLE "result of check_orders_no_negative_amounts" = (
   FROM sqlassay_count('row returned', 'rows returned') WHERE sqlassay_clear('orders'));
 SET VARIABLE "sample of check_orders_no_negative_amounts"
-  = (FROM sqlassay_sample_rows('check_orders_no_negative_amounts', hidden := ['email']));
+  = sqlassay_sample('check_orders_no_negative_amounts', hidden := ['email']);
 DROP VIEW IF EXISTS temp.main.sqlassay_found;
 DROP TABLE IF EXISTS temp.main.sqlassay_orders_d1663ccdc9;
 
 -- THE REPORT: each node, with those that can hold it back. The last statement raises if the run failed.
 SET SESSION TimeZone = getvariable('sqlassay_before').zone;
 RESET VARIABLE sqlassay_report;
-SET VARIABLE sqlassay_report = (
-  WITH node AS (SELECT row_number() OVER () AS position, * FROM (VALUES
-    ('check_customers_unique_id', []),
-    ('check_customers_accepted_values_country', []),
-    ('orders', []),
-    ('check_orders_not_null_id_country', ['orders']),
-    ('check_orders_unique_id', ['orders']),
-    ('check_orders_row_count', ['orders']),
-    ('check_orders_accepted_values_status', ['orders']),
-    ('check_orders_no_negative_amounts', ['orders'])
-  ) AS listed (node, needs)),
-  kept AS (SELECT name[11:] AS variable, name[:6] AS part, value FROM duckdb_variables()),
-  result AS (SELECT variable, sqlassay_current(TRY_CAST(value AS JSON)) AS result FROM kept WHERE part = 'result'),
-  held AS (
-    SELECT node, left(coalesce(string_agg(need, ', ' ORDER BY need) FILTER (WHERE result IS NOT NULL),
+SET VARIABLE sqlassay_report = (WITH node AS (SELECT row_number() OVER () AS position, * FROM (VALUES
+    ('check_customers_unique_id', 'customers 58ae9c5c', []),
+    ('check_customers_accepted_values_country', 'customers 58ae9c5c', []),
+    ('orders', '', []),
+    ('check_orders_not_null_id_country', 'orders', ['orders']),
+    ('check_orders_unique_id', 'orders', ['orders']),
+    ('check_orders_row_count', 'orders', ['orders']),
+    ('check_orders_accepted_values_status', 'orders', ['orders']),
+    ('check_orders_no_negative_amounts', 'orders', ['orders'])
+  ) AS listed (node, scope, needs)),
+  note AS (SELECT name, sqlassay_current(TRY_CAST(value AS JSON)) AS note, note ->> 'at' AS ended,
+    lag(ended, 1, note ->> 'run') OVER (ORDER BY ended) AS began FROM duckdb_variables() WHERE note IS NOT NULL),
+  kept AS (SELECT regexp_replace(name, '^\w+ of ', '') AS variable, any_value(note) FILTER (name ^@ 'result') AS result,
+    any_value(note ->> 'sample') AS sample, any_value(note ->> 'rows')::BIGINT AS total,
+    sum(epoch(uuid_extract_timestamp(ended::UUID) - uuid_extract_timestamp(began::UUID))) AS took FROM note GROUP BY 1),
+  held AS (SELECT node, left(coalesce(string_agg(need, ', ' ORDER BY need) FILTER (WHERE result IS NOT NULL),
       string_agg(need, ', ' ORDER BY need)), 1000) AS blockers
-    FROM (SELECT node, CAST(unnest(needs) AS VARCHAR) AS need FROM node) LEFT JOIN result ON variable
-      = sqlassay_variable(need)
+    FROM (SELECT node, unnest(needs)::TEXT AS need FROM node) LEFT JOIN kept ON variable = sqlassay_variable(need)
     WHERE (result ->> 'clear') IS DISTINCT FROM 'true' GROUP BY node)
-  SELECT list({'position': position, 'node': node, 'failures': CAST(result ->> 'failures' AS BIGINT),
-    'status': coalesce(result ->> 'status', if(blockers IS NULL, 'error', 'skipped')),
-    'message': if(result IS NULL, coalesce('blocked by ' || blockers, 'not run'), result ->> 'message'),
-    'sample': coalesce(result ->> 'sample', if(left(value, 36) = (result ->> 'run'), value[37:], NULL))})
-  FROM node LEFT JOIN held USING (node) LEFT JOIN result ON result.variable = sqlassay_variable(node)
-  LEFT JOIN kept ON kept.variable = result.variable AND part = 'sample');
-SELECT node, status, failures, message, sample
+  SELECT list(outcome) FROM (SELECT position, node, (own.result ->> 'failures')::BIGINT AS failures, own.sample,
+    coalesce(own.result ->> 'status', if(blockers IS NULL, 'error', 'skipped')) AS status,
+    if(status IN ('error', 'skipped'), NULL, coalesce(own.total, tally.total)) AS rows_in_scope,
+    if(own.result IS NULL, coalesce('blocked by ' || blockers, 'not run'),
+      coalesce((own.result ->> 'message'), CASE WHEN rows_in_scope = 0 THEN 'no rows to check' END)) AS message,
+    round(own.took + ifnull(if(tally.result IS NULL, tally.took, 0) / count(*) OVER sharers, 0), 3) AS seconds
+  FROM node LEFT JOIN held USING (node) LEFT JOIN kept AS own ON own.variable = sqlassay_variable(node)
+  LEFT JOIN kept AS tally ON tally.variable = sqlassay_variable(scope) WINDOW sharers AS (PARTITION BY scope)) outcome);
+SELECT node, status, failures, message, sample, rows_in_scope AS rows, seconds
 FROM (SELECT unnest(getvariable('sqlassay_report'), recursive := true)) ORDER BY position;
 SET VARIABLE sqlassay_run = (
-  SELECT error('sqlassay: ' || left(coalesce(failed, 'there is no report'), 1000)) FROM (
-    SELECT count(*) AS nodes, string_agg(node || ' (' || status || ')', ', ' ORDER BY position)
-      FILTER (WHERE status IN ('fail', 'error')) AS failed
-    FROM (SELECT unnest(getvariable('sqlassay_report'), recursive := true)))
-  WHERE nodes = 0 OR failed IS NOT NULL);
+  SELECT error('sqlassay: ' || left(string_agg(node || ' (' || status || ')', ', ' ORDER BY position), 1000))
+  FROM (SELECT unnest(getvariable('sqlassay_report'), recursive := true))
+  WHERE status IN ('fail', 'error') HAVING count(*) > 0);

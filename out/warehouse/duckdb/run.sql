@@ -3,11 +3,11 @@
 -- Reads: erp.stock
 -- Writes: reporting.stock (merge)
 
--- MACHINERY. Each node keeps its result in a variable. Only results stamped with this run count.
+-- MACHINERY. Each node keeps its result in a variable, stamped with the run and the time. Only this run's count.
 RESET VARIABLE sqlassay_run;
 SET VARIABLE sqlassay_before = {zone: current_setting('TimeZone'), optimizers: current_setting('disabled_optimizers')};
 SET SESSION TimeZone = 'UTC';
-SET VARIABLE sqlassay_run = if(lower(current_setting('TimeZone')) = 'utc', CAST(uuid() AS VARCHAR), NULL);
+SET VARIABLE sqlassay_run = if(lower(current_setting('TimeZone')) = 'utc', CAST(uuidv7() AS VARCHAR), NULL);
 SET VARIABLE sqlassay_distrusted = (  -- Parquet's statistics leave NaN out, so they must not answer the project's SQL.
   SELECT 'filter_pushdown,join_filter_pushdown,statistics_propagation,top_n' FROM duckdb_views()
   HAVING bool_or(lower(view_name) IN ('stock')) AND bool_or(sql ILIKE '%parquet%' AND sql NOT ILIKE '%can_have_nan%')
@@ -19,11 +19,12 @@ CREATE OR REPLACE TEMP MACRO sqlassay_current(result) AS
 CREATE OR REPLACE TEMP MACRO sqlassay_of(node) AS
   sqlassay_current(CAST(getvariable(sqlassay_variable('result of ' || node)) AS JSON));
 CREATE OR REPLACE TEMP MACRO sqlassay_clear(node) AS coalesce((sqlassay_of(node) ->> 'clear') = 'true', false);
-CREATE OR REPLACE TEMP MACRO sqlassay_result(status, failures, message) AS
-  json_object('run', getvariable('sqlassay_run'), 'status', status, 'failures', failures, 'message', message,
-    'clear', status IN ('pass', 'warn'));
-CREATE OR REPLACE TEMP MACRO sqlassay_with(result, field, value) AS
-  json_merge_patch(result, json_object(field::VARCHAR, value));
+CREATE OR REPLACE TEMP MACRO sqlassay_note(key, value) AS
+  json_object('run', getvariable('sqlassay_run'), 'at', uuidv7(), key::TEXT, value);
+CREATE OR REPLACE TEMP MACRO sqlassay_result(status, failures, message, total := NULL) AS
+  json_object('run', getvariable('sqlassay_run'), 'at', uuidv7(), 'status', status, 'failures', failures,
+    'message', message, 'rows', total, 'clear', status IN ('pass', 'warn'));
+CREATE OR REPLACE TEMP MACRO sqlassay_with(note, key, value) AS json_merge_patch(note, json_object(key::TEXT, value));
 CREATE OR REPLACE TEMP MACRO sqlassay_fingerprint(value) AS
   if(typeof(value) IN ('INTEGER', 'BIGINT'), coalesce(TRY_CAST(value AS BIGINT), 0), (hash(value) >> 1)::BIGINT);
 
@@ -37,18 +38,19 @@ CREATE OR REPLACE TEMP MACRO sqlassay_entries(how_many, hidden) AS TABLE
   SELECT concat('{', list_aggr([to_json(names[i]) || ':' || if(length(cell) > 1000,
     to_json(left(if(cell ^@ '"', cell ->> '$', cell), 1000))::TEXT, coalesce(cell, 'null'))
     FOR cell, i IN cells IF i > 1], 'string_agg'), '}') AS entry
-  FROM (SELECT [UNPACK(alias(COLUMNS(*)))] AS names, [UNPACK(to_json(COLUMNS(*))::TEXT)] AS cells FROM (
+  FROM (SELECT [UNPACK(alias(COLUMNS(*)))] AS names, [UNPACK(if(typeof(COLUMNS(*)) LIKE 'DECIMAL%)',
+    regexp_replace(COLUMNS(*)::TEXT, '^(-?)[.]', '\10.'), to_json(COLUMNS(*))::TEXT))] AS cells FROM (
     SELECT COLUMNS(lambda c: NOT list_contains(hidden, lower(c)))  -- One column must be left, so there is a spare.
     FROM (SELECT 0 AS sqlassay_spare, * FROM sqlassay_found) LIMIT how_many));
 CREATE OR REPLACE TEMP MACRO sqlassay_count_and_sample(one, many, grade := NULL, hidden := ['']) AS TABLE
   SELECT sqlassay_with(result, 'sample', if((result ->> 'status') = 'pass', NULL, sample))
   FROM sqlassay_count(one, many, grade := grade), (SELECT '[' || string_agg(entry, ',') || ']' AS sample
     FROM (SELECT DISTINCT entry FROM sqlassay_entries(1000, hidden) LIMIT 5));
-CREATE OR REPLACE TEMP MACRO sqlassay_sample_rows(node, hidden := [''], head := '') AS TABLE
-  SELECT getvariable('sqlassay_run') || '[' || string_agg(entry, ',') || ']' FROM query(if(
+CREATE OR REPLACE TEMP MACRO sqlassay_sample(node, hidden := [''], head := '') AS
+  (SELECT sqlassay_note('sample', '[' || string_agg(entry, ',') || ']') FROM query(if(
     json_extract_string(getvariable(sqlassay_variable('result of ' || node)), 'status') IN ('fail', 'warn'),
     head || format('FROM sqlassay_entries(5, ''{}''::VARCHAR[])', replace(hidden::VARCHAR, '''', '''''')),
-    'SELECT NULL AS entry'));
+    'SELECT NULL AS entry')));
 DROP VIEW IF EXISTS temp.main.sqlassay_found;
 
 -- A write changes something only within the transaction that its result names.
@@ -107,6 +109,7 @@ CREATE OR REPLACE TEMP MACRO sqlassay_overtaken(lock) AS
   WHERE schema_name = lock AND oid < getvariable('sqlassay_start') HAVING count(*) = 0);
 CREATE OR REPLACE TEMP MACRO sqlassay_is_new(name) AS
   name IN (SELECT lower(table_name) FROM duckdb_tables() WHERE table_oid > getvariable('sqlassay_start'));
+SET VARIABLE "rows of erp.stock bea3e87e" = (SELECT sqlassay_note('rows', count(*)) FROM "erp"."stock");
 
 -- check_erp_stock_not_null_sku_on_hand (check, checks/stock.yml)
 -- not_null: [sku, on_hand]
@@ -114,8 +117,7 @@ CREATE OR REPLACE TEMP VIEW sqlassay_found AS
   SELECT * FROM "erp"."stock" WHERE ("sku" IS NULL OR "on_hand" IS NULL);
 SET VARIABLE "result of check_erp_stock_not_null_sku_on_hand" = (
   FROM sqlassay_count('row has NULL in sku or on_hand', 'rows have NULL in sku or on_hand'));
-SET VARIABLE "sample of check_erp_stock_not_null_sku_on_hand"
-  = (FROM sqlassay_sample_rows('check_erp_stock_not_null_sku_on_hand'));
+SET VARIABLE "sample of check_erp_stock_not_null_sku_on_hand" = sqlassay_sample('check_erp_stock_not_null_sku_on_hand');
 DROP VIEW IF EXISTS temp.main.sqlassay_found;
 
 -- check_erp_stock_freshness_counted_at (check, checks/stock.yml)
@@ -157,7 +159,7 @@ FROM sqlassay_src_db_erp_stock_16f3f70162
 WHERE TRUE
 ) AS sqlassay_query;
 SET VARIABLE "result of stock_current" = coalesce((
-  SELECT sqlassay_result('pass', NULL, total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END)
+  SELECT sqlassay_result('pass', NULL, total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END, total := total)
   FROM (SELECT count(*) AS total FROM temp.main.sqlassay_stock_current_951b89f98f)), sqlassay_of('stock_current'));
 
 -- check_stock_current_unique_sku (check, pipelines/configs/stock_current.yml)
@@ -176,8 +178,7 @@ CREATE OR REPLACE TEMP VIEW sqlassay_found AS
 SELECT * FROM sqlassay_stock_current_951b89f98f WHERE on_hand < 0;
 SET VARIABLE "result of check_stock_current_never_negative" = (
   FROM sqlassay_count('row returned', 'rows returned') WHERE sqlassay_clear('stock_current'));
-SET VARIABLE "sample of check_stock_current_never_negative"
-  = (FROM sqlassay_sample_rows('check_stock_current_never_negative'));
+SET VARIABLE "sample of check_stock_current_never_negative" = sqlassay_sample('check_stock_current_never_negative');
 DROP VIEW IF EXISTS temp.main.sqlassay_found;
 
 -- db.reporting.stock (write, pipelines/stock_current.sql)
@@ -243,36 +244,36 @@ SET SESSION TimeZone = getvariable('sqlassay_before').zone;
 SET disabled_optimizers = getvariable('sqlassay_before').optimizers;
 DROP TABLE IF EXISTS temp.main.sqlassay_commits;
 RESET VARIABLE sqlassay_report;
-SET VARIABLE sqlassay_report = (
-  WITH node AS (SELECT row_number() OVER () AS position, * FROM (VALUES
-    ('check_erp_stock_not_null_sku_on_hand', []),
-    ('check_erp_stock_freshness_counted_at', []),
-    ('stock_current', []),
-    ('check_stock_current_unique_sku', ['stock_current']),
-    ('check_stock_current_never_negative', ['stock_current']),
-    ('db.reporting.stock',
+SET VARIABLE sqlassay_report = (WITH node AS (SELECT row_number() OVER () AS position, * FROM (VALUES
+    ('check_erp_stock_not_null_sku_on_hand', 'erp.stock bea3e87e', []),
+    ('check_erp_stock_freshness_counted_at', 'erp.stock bea3e87e', []),
+    ('stock_current', '', []),
+    ('check_stock_current_unique_sku', 'stock_current', ['stock_current']),
+    ('check_stock_current_never_negative', 'stock_current', ['stock_current']),
+    ('db.reporting.stock', '',
       ['stock_current', 'check_erp_stock_not_null_sku_on_hand', 'check_erp_stock_freshness_counted_at',
       'check_stock_current_unique_sku', 'check_stock_current_never_negative'])
-  ) AS listed (node, needs)),
-  kept AS (SELECT name[11:] AS variable, name[:6] AS part, value FROM duckdb_variables()),
-  result AS (SELECT variable, sqlassay_current(TRY_CAST(value AS JSON)) AS result FROM kept WHERE part = 'result'),
-  held AS (
-    SELECT node, left(coalesce(string_agg(need, ', ' ORDER BY need) FILTER (WHERE result IS NOT NULL),
+  ) AS listed (node, scope, needs)),
+  note AS (SELECT name, sqlassay_current(TRY_CAST(value AS JSON)) AS note, note ->> 'at' AS ended,
+    lag(ended, 1, note ->> 'run') OVER (ORDER BY ended) AS began FROM duckdb_variables() WHERE note IS NOT NULL),
+  kept AS (SELECT regexp_replace(name, '^\w+ of ', '') AS variable, any_value(note) FILTER (name ^@ 'result') AS result,
+    any_value(note ->> 'sample') AS sample, any_value(note ->> 'rows')::BIGINT AS total,
+    sum(epoch(uuid_extract_timestamp(ended::UUID) - uuid_extract_timestamp(began::UUID))) AS took FROM note GROUP BY 1),
+  held AS (SELECT node, left(coalesce(string_agg(need, ', ' ORDER BY need) FILTER (WHERE result IS NOT NULL),
       string_agg(need, ', ' ORDER BY need)), 1000) AS blockers
-    FROM (SELECT node, CAST(unnest(needs) AS VARCHAR) AS need FROM node) LEFT JOIN result ON variable
-      = sqlassay_variable(need)
+    FROM (SELECT node, unnest(needs)::TEXT AS need FROM node) LEFT JOIN kept ON variable = sqlassay_variable(need)
     WHERE (result ->> 'clear') IS DISTINCT FROM 'true' GROUP BY node)
-  SELECT list({'position': position, 'node': node, 'failures': CAST(result ->> 'failures' AS BIGINT),
-    'status': coalesce(result ->> 'status', if(blockers IS NULL, 'error', 'skipped')),
-    'message': if(result IS NULL, coalesce('blocked by ' || blockers, 'not run'), result ->> 'message'),
-    'sample': coalesce(result ->> 'sample', if(left(value, 36) = (result ->> 'run'), value[37:], NULL))})
-  FROM node LEFT JOIN held USING (node) LEFT JOIN result ON result.variable = sqlassay_variable(node)
-  LEFT JOIN kept ON kept.variable = result.variable AND part = 'sample');
-SELECT node, status, failures, message, sample
+  SELECT list(outcome) FROM (SELECT position, node, (own.result ->> 'failures')::BIGINT AS failures, own.sample,
+    coalesce(own.result ->> 'status', if(blockers IS NULL, 'error', 'skipped')) AS status,
+    if(status IN ('error', 'skipped'), NULL, coalesce(own.total, tally.total)) AS rows_in_scope,
+    if(own.result IS NULL, coalesce('blocked by ' || blockers, 'not run'),
+      coalesce((own.result ->> 'message'), CASE WHEN rows_in_scope = 0 THEN 'no rows to check' END)) AS message,
+    round(own.took + ifnull(if(tally.result IS NULL, tally.took, 0) / count(*) OVER sharers, 0), 3) AS seconds
+  FROM node LEFT JOIN held USING (node) LEFT JOIN kept AS own ON own.variable = sqlassay_variable(node)
+  LEFT JOIN kept AS tally ON tally.variable = sqlassay_variable(scope) WINDOW sharers AS (PARTITION BY scope)) outcome);
+SELECT node, status, failures, message, sample, rows_in_scope AS rows, seconds
 FROM (SELECT unnest(getvariable('sqlassay_report'), recursive := true)) ORDER BY position;
 SET VARIABLE sqlassay_run = (
-  SELECT error('sqlassay: ' || left(coalesce(failed, 'there is no report'), 1000)) FROM (
-    SELECT count(*) AS nodes, string_agg(node || ' (' || status || ')', ', ' ORDER BY position)
-      FILTER (WHERE status IN ('fail', 'error')) AS failed
-    FROM (SELECT unnest(getvariable('sqlassay_report'), recursive := true)))
-  WHERE nodes = 0 OR failed IS NOT NULL);
+  SELECT error('sqlassay: ' || left(string_agg(node || ' (' || status || ')', ', ' ORDER BY position), 1000))
+  FROM (SELECT unnest(getvariable('sqlassay_report'), recursive := true))
+  WHERE status IN ('fail', 'error') HAVING count(*) > 0);
