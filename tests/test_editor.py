@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from test_bad_input import CASES, jobs, sidecar, table
+from test_rules import MONEY
 
 import sqlassay
 from harness.editor import editor_on
@@ -51,7 +52,16 @@ def test_every_check_type_completes_to_a_check_that_compiles(editor, faults, pat
     assert "accepted_values: { column: status, values: [pending, shipped] }" in checks
     filled = text + f"\n{text.splitlines()[-1]}".join(checks)
     assert editor.problems({path: filled}) == {path: []}
-    assert faults({"pipelines/p.sql": "FROM t", "t.sql": "select * from t", path: filled}) == ()
+    files = {"pipelines/p.sql": "FROM t", "t.sql": "select * from t", "rules/money.yml": MONEY}
+    assert faults({**files, path: filled}) == ()
+
+
+def test_a_tag_can_stand_for_any_value_of_a_rule_or_a_check(editor):
+    tagged = TABLE + "length: { columns: \"{{ var('a') }}\", max: \"{{ var('b') }}\", severity: \"{{ var('c') }}\" }"
+    texts = {"rules/money.yml": MONEY, "checks/t.yml": tagged, "rules/bad.yml": MONEY.replace("min:", "mn:")}
+    assert {path: len(found) for path, found in editor.problems(texts).items()} == dict(
+        zip(texts, (0, 0, 1), strict=True)
+    )
 
 
 @pytest.mark.parametrize(
@@ -62,6 +72,7 @@ def test_every_check_type_completes_to_a_check_that_compiles(editor, faults, pat
         ("checks/t.yml", TABLE + "freshness:\n      column: a\n      |", {"max_age"}, {"column", "fail_above"}),
         ("checks/t.yml", TABLE + "unique:\n      severity: |", {"warn", "fail"}, set()),
         ("pipelines/configs/p.yml", "# a comment\n|", {"pipeline", "gate"}, {"table"}),
+        ("rules/r.yml", "|", {"rule", "args", "checks"}, {"table"}),
         ("pipelines/configs/p.yml", "|", {"pipeline", "gate"}, {"table"}),
         ("sqlassay.yml", "dialect: |", {"duckdb", "postgres"}, set()),
         ("project.yml", "engine:\n  |", {"check_samples"}, set()),

@@ -8,10 +8,13 @@ import yaml
 
 from ..resources import load_schema
 
-KINDS = ("table", "sidecar", "sqlassay", "project", "connections", "jobs", "runtime")
+KINDS = ("table", "rule", "sidecar", "sqlassay", "project", "connections", "jobs", "runtime")
 
 # It is valid everywhere. The YAML language server reads it as null, or as {} when there is not even a comment.
 _EMPTY_FILE = {"type": ["null", "object"], "maxProperties": 0}
+_TAG = {"type": "string", "pattern": "[{][{]"}
+_SHOWN = ("description", "markdownDescription", "examples", "doNotSuggest")
+_WITHOUT_TAGS = ("project", "connections", "runtime")
 _ONE_SCHEMA = ("items", "additionalProperties", "propertyNames", "if", "then", "else", "not")
 _MANY_SCHEMAS = ("allOf", "anyOf", "oneOf")
 
@@ -21,7 +24,7 @@ def file_name(kind: str) -> str:
 
 
 def bundled(kind: str) -> dict[str, Any]:
-    bundle = _Bundle()
+    bundle = _Bundle(has_tags=kind not in _WITHOUT_TAGS)
     root = bundle.copy(load_schema(file_name(kind)), file_name(kind))
     header = {key: root.pop(key) for key in ("$schema", "title")}
     if "required" in root or "object" not in root.get("type", ()):
@@ -44,7 +47,8 @@ def flow_yaml(value: object) -> str:
 
 
 class _Bundle:
-    def __init__(self) -> None:
+    def __init__(self, has_tags: bool) -> None:
+        self._has_tags = has_tags
         self.definitions: dict[str, Any] = {}
 
     def copy(self, schema: Any, file: str) -> Any:
@@ -52,7 +56,9 @@ class _Bundle:
             return schema
         own = {key: self._copy_value(key, value, file) for key, value in schema.items() if key != "definitions"}
         _suit_editors(own)
-        return self._follow(own.pop("$ref"), own, file) if "$ref" in own else own
+        if "$ref" in own:
+            return self._follow(own.pop("$ref"), own, file)
+        return _or_tag(own) if self._has_tags and "description" in own and "properties" not in own else own
 
     def _copy_value(self, key: str, value: Any, file: str) -> Any:
         if key == "properties":
@@ -73,6 +79,14 @@ class _Bundle:
         if name not in self.definitions:
             self.definitions[name] = self.copy(target, file)
         return {"$ref": f"#/definitions/{name}"}
+
+
+def _or_tag(schema: dict[str, Any]) -> dict[str, Any]:
+    """A tag can stand for a value of any type. The compiler judges it once it is filled in."""
+    shown = {key: schema.pop(key) for key in _SHOWN if key in schema}
+    if "enum" in schema:  # the server offers no choices from under an `else`
+        return {**shown, "anyOf": [schema, _TAG]}
+    return {**shown, "if": _TAG, "else": schema}
 
 
 def _suit_editors(schema: dict[str, Any]) -> None:

@@ -14,6 +14,7 @@ SETTINGS_FILE = ".vscode/settings.json"
 # Where a kind of file usually is, without its ending. The server lets a pattern start in any folder.
 _USUAL = {
     "table": "checks/**/*",
+    "rule": "rules/**/*",
     "sidecar": "pipelines/configs/**/*",
     "sqlassay": "sqlassay",
     "project": "project",

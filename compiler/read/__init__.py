@@ -1,22 +1,25 @@
 """Files in, a `Project` out. Each input form has one reader."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
 
 from ..faults import Code, Faults, NoProjectError, UsageError, did_you_mean
-from ..model import Project
+from ..model import File, Project
+from ..names import Table
 from .columns import report_missing_columns
+from .environment import with_schemas
 from .fabricks import job_table, read_jobs
 from .fabricks_runtime import read_runtime
-from .files import YAML_SUFFIXES, ProjectFiles
+from .files import MAX_BYTES, YAML_SUFFIXES, ProjectFiles
 from .links import linked
 from .pz import pipeline_paths, read_pipelines
 from .pz_connections import Connections
+from .rulebook import Rulebook
 from .scope import TemplateScope, checked_table, configured_pipeline
-from .settings import read_settings
+from .settings import Settings, read_settings
 from .tables import read_tables
 from .unread import has_key, looks_like_jobs, report_unread
 from .yaml_tree import Node, parse_yaml
@@ -31,6 +34,7 @@ class _Inventory:
     sidecars: list[Node] = field(default_factory=list)
     jobs: list[Node] = field(default_factory=list)
     runtimes: list[Node] = field(default_factory=list)
+    rules: list[Node] = field(default_factory=list)
 
 
 def read_project(
@@ -46,7 +50,8 @@ def read_project(
     connections = Connections(files, settings, faults)
     paths = pipeline_paths(found.pipelines, faults)
     names = {key: PurePosixPath(path).stem for key, path in paths.items()}
-    scope = TemplateScope(connections, names, settings.variables, settings.dialect)
+    rules = Rulebook(_rules_around(files, faults) if files.only else found.rules, faults)
+    scope = TemplateScope(connections, names, settings.variables, settings.dialect, rules)
     table_files = scope.filled(found.tables, checked_table, settings.dialect, faults)
     sidecars = scope.filled(found.sidecars, configured_pipeline, settings.dialect, faults)
     job_files = scope.filled(found.jobs, partial(job_table, runtime), settings.job_dialect, faults)
@@ -54,7 +59,7 @@ def read_project(
     pipelines = read_pipelines(files, paths, sidecars, scope, settings, gate_all)
     jobs = read_jobs(files, job_files, runtime, scope, settings)
     datasets = [*tables, *connections.sources, *pipelines, *jobs]
-    redactions = tuple(connections.redactions())
+    redactions = (*connections.redactions(), *(_redactions_around(files, scope, settings) if files.only else ()))
     if not files.only:  # the rest of a lone file's project may use them
         connections.report_unused_mappings()
     report_unread(files, bool(found.jobs), faults)
@@ -79,7 +84,39 @@ def read_project(
         exclude=settings.exclude,
     )
     report_missing_columns(project.datasets, [*sidecars, *job_files, *table_files], faults)
-    return project
+    return with_schemas(project, settings.schemas, not files.only, faults)
+
+
+def _around(files: ProjectFiles, folder: str, key: str, faults: Faults) -> Iterator[Node]:
+    """The other files in a folder of a lone file's project that have this key."""
+    whole = ProjectFiles(files.root, faults, within=folder)
+    paths = (path for path in whole.paths if path.lower().endswith(YAML_SUFFIXES) and path != files.only)
+    return filter(None, (whole.yaml(path) for path in paths if has_key(whole.glance(path, MAX_BYTES), key)))
+
+
+def _rules_around(files: ProjectFiles, faults: Faults) -> list[Node]:
+    return list(filter(_is_rule, _around(files, "rules", "rule", faults)))
+
+
+def _redactions_around(
+    files: ProjectFiles, scope: TemplateScope, settings: Settings
+) -> Iterator[tuple[Table | File, frozenset[str]]]:
+    """A column that another table file redacts must not show in a lone file's samples."""
+    entries = (entry for document in _around(files, "checks", "redact", files.faults) for entry in document.each())
+    marks = [entry.only("table", "file", "derive", "redact") for entry in entries if entry.get("redact")]
+    for dataset in read_tables(
+        scope.filled(marks, checked_table, settings.dialect, files.faults), settings, False, files.faults
+    ):
+        assert isinstance(dataset.rows, Table | File)
+        yield dataset.rows, dataset.redact
+
+
+def _is_rule(document: Node) -> bool:
+    """Other tools keep files in `rules/` too."""
+    return any(
+        {"checks", "args"} & set(entry.keys) and not {"table", "file", "pipeline"} & set(entry.keys)
+        for entry in document.each()
+    ) or any(set(entry.keys) == {"rule"} for entry in document.each())
 
 
 def yaml_kinds(path: Path) -> dict[str, list[str]]:
@@ -87,6 +124,7 @@ def yaml_kinds(path: Path) -> dict[str, list[str]]:
     faults = Faults()
     found = _take_inventory(ProjectFiles(path, faults), faults)
     kinds = {"table": found.tables, "sidecar": found.sidecars, "jobs": found.jobs, "runtime": found.runtimes}
+    kinds["rule"] = found.rules
     return {kind: [document.file.path for document in documents] for kind, documents in kinds.items()}
 
 
@@ -108,7 +146,8 @@ def _take_inventory(files: ProjectFiles, faults: Faults) -> _Inventory:
             continue
         is_sidecar = in_pipelines and "configs" in folders
         is_ours = is_sidecar or folders[:1] == ["checks"] or bool(files.only)
-        document = files.yaml(path) if is_ours else _stray_yaml(files, path, in_pipelines, faults)
+        in_rules = folders[:1] == ["rules"] and has_key(files.glance(path), "rule")
+        document = files.yaml(path) if is_ours or in_rules else _stray_yaml(files, path, in_pipelines, faults)
         if not document:
             continue
         if document.data in (None, {}, []):
@@ -118,12 +157,18 @@ def _take_inventory(files: ProjectFiles, faults: Faults) -> _Inventory:
             found.jobs.append(document)
         elif _is_list_of(document, "conf"):
             found.runtimes.append(document)
+        elif files.only and _is_rule(document) and "rule" in document.each()[0].keys:
+            raise UsageError(f"{path} holds rules. Name the project's folder, or a file that uses them.")
+        elif folders[:1] == ["rules"] and _is_rule(document):
+            found.rules.append(document)
         elif is_sidecar or (in_pipelines and "pipeline" in document.keys):
             found.sidecars.append(document)
         elif files.only and "pipeline" in document.keys:
             raise UsageError(f"{path} is a pipeline's sidecar. Name the project's folder, and --select the pipeline.")
         elif is_ours:
             found.tables.append(document)
+        elif any({"rule", "checks"} <= set(entry.keys) for entry in document.each()):
+            faults.warn(Code.UNUSED, document.place, "these rules are not read", "Move the file under rules/.")
         elif any(
             "checks" in entry.keys and {"table", "file", "pipeline"} & set(entry.keys) for entry in document.each()
         ):

@@ -1,13 +1,16 @@
 """A `checks:` list, which is the same in table files, sidecars and jobs."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from decimal import Decimal
 
 from ..faults import Code, Faults, Place, refusal
-from ..model import NO_FAILURES, Check, Columns, CustomSql, Rule, Threshold
-from ..names import Name
+from ..measure_rules import Matches
+from ..model import NO_FAILURES, Check, Columns, CustomSql, References, Rule, Threshold
+from ..names import Name, Table
 from .declaration import declaration
 from .rules import Owner, read_condition, read_rule
+from .shared import Shared
 from .yaml_tree import Node
 
 # What makes a check identical to another, and where that was first declared.
@@ -15,7 +18,12 @@ Declared = dict[Hashable, Place]
 
 
 def read_checks(
-    checks: Node, own_name: str, dialect: str, faults: Faults, declared: Declared | None = None
+    checks: Node,
+    own_name: str,
+    dialect: str,
+    faults: Faults,
+    declared: Declared | None = None,
+    shared: Shared | None = None,
 ) -> tuple[Check, ...]:
     """Read one list. `declared` holds the owner's checks from other lists, and gains these."""
     declared = {} if declared is None else declared
@@ -25,6 +33,7 @@ def read_checks(
             continue
         with faults.collecting():
             check = _read_check(*item.entries()[0], owner)
+            check = shared.applied(check) if shared else check
             identity = _identity(check)
             if first := declared.get(identity):
                 message = f"the check '{check.label}' is identical to the one at {first}"
@@ -37,7 +46,7 @@ def read_checks(
 def _identity(check: Check) -> Hashable:
     if isinstance(check.rule, CustomSql):
         return check.label
-    return check.label, check.rule, check.where, check.warn_above, check.fail_above, check.quarantines
+    return check.label, check.rule, check.where, check.warn_above, check.fail_above, check.quarantines, check.derived
 
 
 def column_nodes(options: Node) -> list[Node]:
@@ -48,6 +57,9 @@ def column_nodes(options: Node) -> list[Node]:
 def _read_check(key: Node, options: Node, owner: Owner) -> Check:
     columns = tuple(Name.parse(node.text) for node in column_nodes(options))
     rule, where = read_rule(key.text, columns, options, owner), options.get("where")
+    if (to_where := options.get("to_where")) and isinstance(rule, References | Matches):
+        parent = Owner(Table.parse(options.fields["to"].text).parts[-1].text, owner.dialect)
+        rule = replace(rule, to_where=read_condition(to_where, parent))
     warn_above, fail_above = _thresholds(options, rule) if options.fields else (None, NO_FAILURES)
     return Check(
         rule,

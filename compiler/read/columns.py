@@ -30,8 +30,12 @@ def report_missing_columns(datasets: Sequence[Dataset], documents: Sequence[Node
     for dataset in datasets:
         for check in (check for check in dataset.checks if not check.disabled):
             rule = check.rule
-            for column in missing(dataset, rule.columns if isinstance(rule, ColumnRule | Types) else ()):
+            named = (*(rule.columns if isinstance(rule, ColumnRule | Types) else ()), *check.sample_columns)
+            for column in missing(dataset, _stored(named, [check])):
                 report(dataset, column, places.in_check(check, column))
+            for derived in (d for d in check.derived if folded(d.name.text) in spellings.get(dataset, ())):
+                message = f"'{dataset.name}' has a column '{derived.name.text}' already"
+                faults.error(Code.COLUMN, derived.query.place, message, "Give the derived one a name of its own.")
             if (
                 isinstance(rule, References)
                 and isinstance(rule.to, Table)
@@ -42,8 +46,13 @@ def report_missing_columns(datasets: Sequence[Dataset], documents: Sequence[Node
         for write in (write for write in dataset.writes if not write.refusals and not dataset.refusals):
             for column in missing(dataset, write.keys):
                 report(dataset, column, write.place, " to merge on")
-        for column in missing(dataset, map(Name, sorted(dataset.redact))):
+        for column in missing(dataset, _stored(map(Name, sorted(dataset.redact)), dataset.checks)):
             report(dataset, column, places.of_mark(dataset, column), " to redact")
+
+
+def _stored(columns: Iterable[Name], checks: Iterable[Check]) -> list[Name]:
+    derived = {column.name.text.lower() for check in checks for column in check.derived}
+    return [column for column in columns if column.text.lower() not in derived]
 
 
 class _Places:

@@ -20,7 +20,8 @@ _FOREIGN_FOLDERS = {"node_modules", "__pycache__", "site-packages"}
 class ProjectFiles:
     """The files under one root, found whatever their letter case, as on Windows and macOS."""
 
-    def __init__(self, path: Path, faults: Faults) -> None:
+    def __init__(self, path: Path, faults: Faults, within: str | None = None) -> None:
+        """`within` is the one folder at the root, in lower case, whose files are wanted."""
         if not path.is_dir() and not path.is_file():
             raise UsageError(f"{path} does not exist. Name a project's folder or a YAML file.")
         if path.is_file() and path.suffix.lower() not in YAML_SUFFIXES:
@@ -29,7 +30,7 @@ class ProjectFiles:
         self.root = path if path.is_dir() else _root_of(path)
         # The one file that was asked for, if the project is a single file.
         self.only = as_text(path.relative_to(self.root).as_posix()) if path.is_file() else None
-        self.faults = faults
+        self.faults, self._within = faults, within
         self._listings: dict[str, dict[str, list[str]]] = {}
 
     @cached_property
@@ -57,6 +58,8 @@ class ProjectFiles:
                 folders.clear()
                 continue
             folders[:] = [name for name in folders if not name.startswith(".") and name not in _FOREIGN_FOLDERS]
+            if self._within and here == self.root:
+                folders[:], names = [name for name in folders if name.lower() == self._within], []
             prefix = "".join(f"{part}/" for part in here.relative_to(self.root).parts)
             yield from (prefix + name for name in names if name[0] != ".")
 
@@ -95,13 +98,13 @@ class ProjectFiles:
         file = self.text(path)
         return parse_yaml(file, self.faults) if file else None
 
-    def glance(self, path: str) -> str:
+    def glance(self, path: str, size: int = 2**16) -> str:
         """Enough of a file to tell whose it is, whatever its size or encoding."""
         try:
             if not on_disk(self.root, path).is_file():  # opening a pipe would wait for its writer
                 return ""
             with on_disk(self.root, path).open("rb") as stream:
-                return stream.read(2**16).replace(b"\0", b"").replace(b"\r", b"\n").decode("ascii", "ignore")
+                return stream.read(size).replace(b"\0", b"").replace(b"\r", b"\n").decode("ascii", "ignore")
         except OSError:
             return ""
 
@@ -132,9 +135,9 @@ class ProjectFiles:
 
 
 def _root_of(file: Path) -> Path:
-    """A lone file's own folder or, under a project's `checks/`, that project's, so that its settings hold."""
+    """A lone file's own folder or, under a project's `checks/`, that project's, so that its settings and rules hold."""
     for folder in file.parents:
         settings = (folder.parent / (stem + suffix) for stem in ("sqlassay", "project") for suffix in YAML_SUFFIXES)
-        if folder.name.lower() == "checks" and any(path.is_file() for path in settings):
+        if folder.name.lower() == "checks" and (any(map(Path.is_file, settings)) or (folder.parent / "rules").is_dir()):
             return folder.parent
     return file.parent

@@ -8,6 +8,7 @@ import jsonschema_rs
 
 from ..faults import Code, Faults, did_you_mean
 from ..resources import SCHEMAS, load_schema
+from .pz_template import CALLING_TAG
 from .yaml_tree import Node
 
 if TYPE_CHECKING:
@@ -47,17 +48,24 @@ def _explaining_validator(reference: str) -> "Validator":
     return Draft7Validator({"$ref": _BASE + reference}, registry=registry)
 
 
-def validate(root: Node, reference: str, faults: Faults) -> None:
-    """Report what breaks the schema at `reference`, and mark those nodes so that readers step over them."""
+def validate(root: Node, reference: str, faults: Faults, is_template: bool = False) -> None:
+    """Report what breaks the schema at `reference`, and mark those nodes so that readers step over them.
+
+    In a template's checks, a value with a tag is left until that has been filled in.
+    """
     if _quick_validator(reference).is_valid(root.data):
         return
+    is_explained = False
     for error in _explaining_validator(reference).iter_errors(root.data):
+        if is_template and _awaits_filling(error):
+            is_explained = True
+            continue
         trail = [root]
         for step in error.absolute_path:
             trail.append(trail[-1].items[step] if isinstance(step, int) else trail[-1].fields[step])
         if "propertyNames" in error.absolute_schema_path:
-            trail[-1].fields[error.instance].usable = False
-            trail.append(trail[-1].keys[error.instance])
+            trail[-1].fields[str(error.instance)].usable = False
+            trail.append(trail[-1].keys[str(error.instance)])
         for node in trail:
             node.sound = False
         if error.validator not in _ABOUT_KEYS:
@@ -65,10 +73,16 @@ def validate(root: Node, reference: str, faults: Faults) -> None:
         code = Code.CHECK if "checks" in list(error.absolute_path)[:-1] else Code.SHAPE
         for node, message, suggestion in _explain(error, trail[-1]):
             faults.error(code, node.place, message, suggestion)
-    if root.sound:
+    if root.sound and not is_explained:
         # The validators differ in one point: Python's `$` also matches before a final line break.
         root.sound = root.usable = False
         faults.error(Code.SHAPE, root.place, "a name or option ends in a line break", "Write it on one line.")
+
+
+def _awaits_filling(error: "ValidationError") -> bool:
+    path = list(error.absolute_path)
+    is_in_a_check = "checks" in path[:-2] and path[-2:] != ["use", "rule"] and path[-1] != "use"
+    return is_in_a_check and isinstance(error.instance, str) and bool(CALLING_TAG.search(error.instance))
 
 
 def _explain(error: "ValidationError", node: Node) -> Iterator[tuple[Node, str, str]]:

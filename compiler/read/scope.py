@@ -8,7 +8,8 @@ from ..names import Table, staging_table
 from .local_files import data_file, file_stem
 from .pz_connections import Connections
 from .pz_template import Call
-from .tags import TableOf, TagFiller, Variables
+from .rulebook import Rulebook
+from .tags import TagFiller, Variables, misplaced_argument
 from .yaml_tree import Node
 
 # What `this` means in an entry of a file. It is given the entry, and a way to read a name that may hold tags.
@@ -21,9 +22,12 @@ class TemplateScope:
     pipelines: Mapping[str, str]  # by lower-case name
     variables: Variables
     dialect: str
+    rules: Rulebook
 
     def table(self, call: Call, this: Table | None) -> Table:
         """For a call of `this`, `ref` or `source`."""
+        if call.function == "arg":
+            raise misplaced_argument(call)
         if call.function == "source":
             return staging_table(str(self.connections.source(call).staged_as))
         if call.function == "this":
@@ -39,13 +43,42 @@ class TemplateScope:
         return staging_table(wanted.text)
 
     def filled(self, documents: list[Node], own: OwnTable, dialect: str, faults: Faults) -> list[Node]:
-        """The documents with their tags filled in, less any with a tag at fault."""
+        """The documents with their tags filled in and their rules expanded, less any where that is at fault."""
 
-        def tables(entry: Node) -> TableOf:
-            return lambda call: self.table(call, own(entry, TagFiller(self.variables, faults).name))
+        def fill(entry: Node, filler: TagFiller) -> Node:
+            def table_of(call: Call) -> Table:
+                return self.table(call, own(entry, TagFiller(self.variables, faults).name))
 
-        filled = (TagFiller(self.variables, faults, dialect).document(document, tables) for document in documents)
-        return [document for document in filled if document]
+            filled = filler.filled(entry, table_of)
+            return self.rules.expanded(filled, filler, table_of) if filler.is_complete else filled
+
+        found = []
+        for document in documents:
+            filler = TagFiller(self.variables, faults, dialect)
+            with faults.collecting():
+                entries = [
+                    fill(each, filler) for entry in document.items or [document] for each in _each_table(entry, filler)
+                ]
+                whole = entries[0]
+                if document.items or len(entries) > 1:
+                    whole = Node.at(document.place, [])
+                    for entry in entries:
+                        whole.append(entry)
+                found += [whole] if filler.is_complete else []
+        return found
+
+
+def _each_table(entry: Node, filler: TagFiller) -> list[Node]:
+    """An entry with a list of tables is that entry for each of them."""
+    written = entry.section("table")
+    tables = written.items or filler.filled(written, None).items  # a var's value holds no tag to fill in again
+    if not tables or any(isinstance(table.data, list) for table in tables):
+        return [entry]
+    filler.spend(entry.size * len(tables) - written.size * len(tables), written.place)
+    seen: dict[str, Node] = {}
+    for table in (table for table in tables if seen.setdefault(table.text, table) is not table):
+        raise refusal(Code.SHAPE, table.place, f"the table '{table.text}' is listed twice", "Remove one.")
+    return [entry.with_value("table", table) for table in tables]
 
 
 def checked_table(entry: Node, name: Callable[[Node], str]) -> Table | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from zoneinfo import ZoneInfo, available_timezones
 
 from ..faults import Code, Faults, UsageError, did_you_mean
@@ -72,6 +73,12 @@ def read_settings(
         tables={key.text.lower(): (key, table) for key, table in ours.section("tables").entries()},
         variables=variables,
     )
+
+
+def declared_environments(path: Path) -> dict[str, object]:
+    """What each environment of the project says, as it is written."""
+    settings = ProjectFiles(path, Faults()).config("sqlassay") or Node.empty()
+    return {name: node.data for name, node in settings.section("environments").fields.items()}
 
 
 def _refuse_unknown_environment(name: str, settings: Node, faults: Faults) -> None:

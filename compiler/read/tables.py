@@ -8,8 +8,10 @@ from ..names import Name, Table, staging_table
 from .checks import Declared, read_checks
 from .declared_types import read_types
 from .local_files import FORMAT_OF, data_file, file_stem, read_path, read_type, with_csv_options
+from .rules import Owner
 from .schema import validate
 from .settings import Settings
+from .shared import Shared
 from .yaml_tree import Node
 
 
@@ -25,7 +27,11 @@ def read_tables(documents: list[Node], settings: Settings, gate_all: bool, fault
             seen = declared.setdefault(rows, {}) if rows else None
             name = rows.plain if isinstance(rows, Table) else file_stem(rows) if rows else ""
             own_name = rows.parts[-1].text if isinstance(rows, Table) else name
-            checks = read_checks(entry.section("checks"), own_name, settings.dialect, faults, seen)
+            aliases = (Table((Name(name),)), staging_table(name)) if isinstance(rows, File) else ()
+            shared = Shared(
+                entry, Owner(own_name, settings.dialect), [rows] if isinstance(rows, Table) else aliases, faults
+            )
+            checks = read_checks(entry.section("checks"), own_name, settings.dialect, faults, seen, shared)
             if not rows:
                 continue
             datasets.append(
@@ -34,10 +40,11 @@ def read_tables(documents: list[Node], settings: Settings, gate_all: bool, fault
                     entry.place,
                     rows,
                     "existing",
-                    aliases=(Table((Name(name),)), staging_table(name)) if isinstance(rows, File) else (),
+                    aliases=aliases,
                     checks=(*read_types(entry, faults), *checks) if isinstance(rows, Table) else checks,
                     tags=entry.texts("tags"),
                     gate=entry.data_of("gate", gate_all or settings.gate),
+                    redact=shared.redacted(entry.texts("redact")),
                 )
             )
     return datasets
@@ -45,6 +52,8 @@ def read_tables(documents: list[Node], settings: Settings, gate_all: bool, fault
 
 def _read_rows(entry: Node, faults: Faults) -> Table | File | None:
     if table := entry.get("table"):
+        if table.items:  # one that is at fault; any other list is an entry for each table by now
+            return None
         if entry.get("csv"):
             faults.error(Code.SHAPE, entry.keys["csv"].place, "'csv' describes a file, not a table", "Remove it.")
         return Table.parse(table.text)

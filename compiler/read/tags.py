@@ -3,22 +3,24 @@
 import json
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from ..faults import Code, Faults, Place, did_you_mean, refusal
+from ..faults import Code, Faults, Place, ProjectError, did_you_mean, refusal
 from ..names import Table
 from ..sql.query import as_identifier
 from ..sql.text import Edit, SqlText
+from .arguments import SqlArguments
 from .files import MAX_BYTES
 from .pz_template import CALLING_TAG, Call, read_calls
-from .yaml_tree import Node
+from .yaml_tree import MAX_VALUES, Node
 
 # The table that a call of `this`, `ref` or `source` means.
 TableOf = Callable[[Call], Table]
 
 # Under these keys a tag can stand for a table.
-_SQL_KEYS, _NAME_KEYS = ("sql", "where"), ("to", "equals", "description")
+_SQL_KEYS, _NAME_KEYS = ("sql", "where", "to_where", "derive"), ("to", "equals", "description", "use")
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Variables:
         elif not declared:
             suggestion = did_you_mean(name, self.declared, "Declare it under 'vars' in sqlassay.yml, or pass --vars.")
             raise refusal(Code.TEMPLATE, wanted.place, f"unknown var '{name}'", suggestion)
-        elif re.search(r"\$\{\w", _as_text(value := _moved(declared, wanted.place))):
+        elif re.search(r"\$\{\w", _as_text(value := declared.copied(lambda _: wanted.place))):
             message = f"the var '{name}' holds an environment variable, and none may reach a script"
             raise refusal(
                 Code.ENVIRONMENT, declared.place, message, f"""Pass its value with --vars '{{"{name}": "..."}}'."""
@@ -68,12 +70,6 @@ def _from_data(data: Any, place: Place) -> Node:
         else:
             node.append(_from_data(key, place))
     return node
-
-
-def _moved(node: Node, place: Place) -> Node:
-    """A copy, so that a fault in one use of a var is not held against the others."""
-    copy = _mapped(node, lambda _, child: _moved(child, place))
-    return replace(copy, file=place.file, line=place.line, column=place.column)
 
 
 def _mapped(node: Node, change: Callable[[Node | None, Node], Node]) -> Node:
@@ -111,23 +107,36 @@ _TOO_LARGE = (
 )
 
 
+def misplaced_argument(call: Call) -> ProjectError:
+    return refusal(Code.TEMPLATE, call.place, "arg() has a meaning only in a rule's checks", "Use var() here.")
+
+
 class TagFiller:
     """Fills in the tags of one file. Braces that call no function are text."""
 
     def __init__(self, variables: Variables, faults: Faults, dialect: str = "") -> None:
-        self._variables, self._faults, self._dialect = variables, faults, dialect
-        self._room, self._complete = MAX_BYTES, True
+        self._variables, self._faults, self.dialect = variables, faults, dialect
+        self._room, self._values, self.is_complete = MAX_BYTES, MAX_VALUES, True
+        self._arguments: Mapping[str, Node] | None = None
 
-    def document(self, root: Node, tables: Callable[[Node], TableOf] | None = None) -> Node | None:
-        """None after a fault. `tables` is given each entry: the document, or an item if it is a list."""
-        if "{" not in root.file.text or not _has_tag(root):
-            return root
+    def document(self, root: Node) -> Node | None:
+        """For a file that names no table. None after a fault."""
+        filled = self.filled(root, None)
+        return filled if self.is_complete else None
 
-        def fill(key: Node | None, entry: Node) -> Node:
-            return self._tree(entry, "", tables(entry) if tables else None)
+    def filled(
+        self, node: Node, table_of: TableOf | None, under: str = "", arguments: Mapping[str, Node] | None = None
+    ) -> Node:
+        """After a fault, `is_complete` is false. `arguments` are those of the rule that the node is from."""
+        self._arguments = arguments
+        return self._tree(node, under, table_of) if "{" in node.file.text and _has_tag(node) else node
 
-        filled = _mapped(root, fill) if root.items else fill(None, root)
-        return filled if self._complete else None
+    def spend(self, values: int, place: Place) -> None:
+        """Count what a rule or a list of tables adds to the file."""
+        self._values -= values
+        if self._values < 0:
+            message = f"with its rules and its lists of tables expanded, this file holds over {MAX_VALUES:,} values"
+            raise refusal(Code.FILE, place, message, "Split it.")
 
     def name(self, node: Node) -> str:
         return self._tree(node, "", None).text
@@ -141,22 +150,24 @@ class TagFiller:
         def fill(key: Node | None, value: Node) -> Node:
             if key and CALLING_TAG.search(key.text):
                 self._faults.error(Code.TEMPLATE, key.place, "a tag cannot stand in a key", "Write the key out.")
-                self._complete = False
-            return self._tree(value, key.text if key else under, table_of)
+                self.is_complete = False
+            # The keys under these are the user's own.
+            is_named = key and under != "derive" and (under != "use" or key.text in _SQL_KEYS)
+            return self._tree(value, key.text if key and is_named else under, table_of)
 
         if not CALLING_TAG.search(node.text) or self._room < 0:
             return _mapped(node, fill)
         with self._faults.collecting():
             if filled := self._scalar(node, under, table_of):
                 return filled
-        self._complete = False
+        self.is_complete = False
         return node
 
     def _scalar(self, node: Node, under: str, table_of: TableOf | None) -> Node | None:
         written = SqlText.in_yaml(node.text, node.place)
         calls = read_calls(written, self._faults, CALLING_TAG)
-        if calls and calls[0].function == "var" and (calls[0].start, calls[0].end) == (0, len(node.text)):
-            value = self._variables.value(calls[0].arguments[0])  # it keeps its type: a number, or a list
+        if calls and calls[0].function in ("var", "arg") and (calls[0].start, calls[0].end) == (0, len(node.text)):
+            value = self._value(calls[0])  # it keeps its type: a number, or a list
             self._room -= len(_as_text(value))
             if self._room < 0:
                 raise refusal(Code.FILE, node.place, *_TOO_LARGE)
@@ -164,19 +175,30 @@ class TagFiller:
         filled = calls and self._filled(written, calls, under, table_of)
         return Node.at(node.place, filled.text, filled.text) if filled else None
 
+    def _value(self, call: Call) -> Node:
+        if call.function == "var":
+            return self._variables.value(call.arguments[0])
+        if self._arguments is None:
+            raise misplaced_argument(call)
+        return self._arguments[call.arguments[0].text].copied(lambda _: call.place)
+
     def _filled(self, written: SqlText, calls: list[Call], under: str, table_of: TableOf | None) -> SqlText | None:
+        in_sql = cache(lambda: SqlArguments(written, calls, self.dialect))
+
         def render(call: Call) -> str:
             if call.function == "{":
                 return call.function
-            if call.function == "var":
-                return self._variables.text(call.arguments[0])
+            if call.function == "arg" and under in _SQL_KEYS:
+                return in_sql().spelt(call, self._value(call))
+            if call.function in ("var", "arg"):
+                return _as_text(self._value(call))
             if call.function in ("sink", "watermark"):
                 message = f"{call.function}() has a meaning only in a pipeline's SQL file"
                 raise refusal(Code.TEMPLATE, call.place, message, "Name the table, or write the value out.")
             if not table_of or under not in (*_SQL_KEYS, *_NAME_KEYS):
                 message = f"'{call.function}' stands for a table only in a check's SQL, its 'to' and its 'equals'"
                 raise refusal(Code.TEMPLATE, call.place, message, "Write the name out, or use var().")
-            return table_as_sql(table_of(call), self._dialect) if under in _SQL_KEYS else str(table_of(call))
+            return table_as_sql(table_of(call), self.dialect) if under in _SQL_KEYS else str(table_of(call))
 
         def counted(call: Call) -> str:
             text = render(call)

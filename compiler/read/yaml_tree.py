@@ -5,6 +5,7 @@ tree is built from its parser's events.
 """
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -83,6 +84,21 @@ class Node:
         for source in (self, other):
             for key, value in source.fields.items():
                 copy.put(source.keys[key], value)
+        return copy
+
+    def with_value(self, key: str, value: "Node") -> "Node":
+        entry = Node.at(self.place, {})
+        entry.put(self.keys.get(key) or Node.at(value.place, key, key), value)
+        return self.updated(entry)
+
+    def copied(self, place_of: Callable[["Node"], Place]) -> "Node":
+        """A deep copy, so that a fault in one use of a value is not held against the others."""
+        is_collection = isinstance(self.data, dict | list)
+        copy = Node.at(place_of(self), type(self.data)() if is_collection else self.data, self.text)
+        for key, value in self.fields.items():
+            copy.put(self.keys[key].copied(place_of), value.copied(place_of))
+        for item in self.items:
+            copy.append(item.copied(place_of))
         return copy
 
     def get(self, key: str) -> "Node | None":
