@@ -462,3 +462,26 @@ def test_an_unreachable_database_is_one_line_without_its_password(my):
         with pytest.raises(sqlassay.UnreachableError) as caught:
             sqlassay.run(my.folder, db=f"mysql://{url}")
         assert "cret" not in str(caught.value) and "\n" not in str(caught.value)
+
+
+def test_the_seconds_go_to_the_node_that_took_them(my):
+    slow = "custom_sql: { name: slow, sql: SELECT 1 FROM t WHERE sleep(0.2) }"
+    in_scan = (f"expression: {{ name: {name}, sql: NOT sleep(0.2), where: id > 0 }}" for name in "ab")
+    my.given(OWN_SQL).checks("unique: [id]", slow, *in_scan, sql="CREATE TABLE t AS SELECT 1 AS id")
+    quick, *others = (row.seconds for row in my.run().nodes.values())
+    assert quick < min(others) and all(0.2 <= seconds < 5 for seconds in others)
+
+
+def test_a_scan_that_errs_leaves_the_others_their_rows(my):
+    my.checks("not_null: [absent]", "not_null: [id]", "unique: [id]", sql="CREATE TABLE t AS SELECT 1 AS id")
+    assert [(row.status, row.rows) for row in my.run().nodes.values()] == [("error", None), ("pass", 1), ("pass", 1)]
+
+
+def test_history_days_tells_apart_projects_that_differ_by_case(my):
+    my.checks("unique: [id]", sql="CREATE TABLE t (id int)").given(
+        {"sqlassay.yml": "{ name: Shop, history: runs }"}
+    ).run()
+    my.given(
+        {"sqlassay.yml": "{ name: shop, history: runs, history_days: 1 }"}, "UPDATE runs SET run_at = '2020-01-01'"
+    )
+    assert my.run().ok and my.column("SELECT project FROM runs ORDER BY run_at") == ["Shop", "shop"]

@@ -59,6 +59,15 @@ def in_lines(statements: Sequence[str]) -> list[list[str]]:
     return lines
 
 
+def with_object(head: str, members: Mapping[str, object]) -> str:
+    """`head`, then a JSON object of the members that are given. No line breaks between a key and its value."""
+    text = f"{head}json_object("
+    for index, pair in enumerate(f"'{key}', {value}" for key, value in members.items() if value):
+        fits = len(text.rpartition("\n")[2] + pair.partition("\n")[0]) + len(", ,") <= WIDTH
+        text += ("" if not index else ", " if fits else ",\n  ") + pair
+    return f"{text})"
+
+
 class _Queries:
     def __init__(self, spelling: "Spelling") -> None:
         self._dialect = spelling.dialect
@@ -95,5 +104,5 @@ def template_functions(spelling: "Spelling") -> dict[str, Any]:
     functions = (queries.rehearsing, queries.open_each_once, queries.with_distinct_columns)
     return {
         function.__name__: function
-        for function in (*functions, all_of, in_lines, for_both_servers, can_stand, sql_text)
+        for function in (*functions, all_of, in_lines, with_object, for_both_servers, can_stand, sql_text)
     } | {"rehearsed": queries.rehearsed}

@@ -4,7 +4,7 @@
 --        billing.invoices
 -- Writes: nothing
 
--- MACHINERY. A node's variable holds [status, failures, message, sample]. Nothing counts until all have been emptied.
+-- MACHINERY. A node's variable holds [status, failures, message, sample, microseconds, scope]. All are emptied first.
 SET @sqlassay_run = NULL, @sqlassay_report = '[]', @sqlassay_failed = 'there is no report', @sqlassay_check = '{}',
   @sqlassay_query = 'DO 0', @sqlassay_sample = 'DO 0';
 PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
@@ -25,33 +25,40 @@ SET @sqlassay_run = if(row_count() >= 0, uuid(), NULL), @sqlassay_room = @@max_a
   @sqlassay_check_billing_invoices_freshness_issued_at = '[]';
 
 -- From @sqlassay_check, composes a statement that counts a query's rows, and one that samples them.
-PREPARE sqlassay_compose FROM "SELECT '{}', 'DO 0', coalesce(concat(
+PREPARE sqlassay_compose FROM "SELECT '{}', 'DO 0', coalesce(json_value(counted, '$[2]'), now(6)), coalesce(concat(
   'SELECT json_array(status, failures, concat(nullif(failures, 0), '' '', if(failures = 1, ', quote(one), ', ',
-    quote(many), '))), if(status = ''pass'', ''DO 0'', @sqlassay_sampler) FROM (SELECT failures, ',
-    coalesce(grade, 'if(failures, ''fail'', ''pass'')'), ' AS status FROM (SELECT ', coalesce(counted, concat(
+    quote(many), ')), NULL, timestampdiff(microsecond, @sqlassay_began, sysdate(6)), ', quote(scope), '), ',
+    'if(status = ''pass'', ''DO 0'', @sqlassay_sampler) FROM (SELECT failures, ', coalesce(grade,
+    'if(failures, ''fail'', ''pass'')'), ' AS status FROM (SELECT ', coalesce(json_value(counted, '$[1]'), concat(
     '(SELECT count(*) FROM (', if(shows = 'rows', regexp_replace(query, '^[[:space:]]*SELECT [*]', 'SELECT 1'), query),
     '\n) AS found)')), ' AS failures) AS counted) AS graded INTO ', result, ', @sqlassay_sample'), 'DO 0'),
-  coalesce(concat('SELECT json_set(', result, ', ''$[3]'', if(size < @sqlassay_room, sample, NULL)), @sqlassay_room - ',
-    'size FROM (SELECT concat(''['', group_concat(entry), '']'') AS sample, coalesce(sum(length(entry)), 0) AS size ',
+  coalesce(concat('SELECT json_set(', result, ', ''$[3]'', if(size < @sqlassay_room, sample, NULL), ''$[4]'', ',
+    'timestampdiff(microsecond, @sqlassay_began, sysdate(6))), @sqlassay_room - size ',
+    'FROM (SELECT concat(''['', group_concat(entry), '']'') AS sample, coalesce(sum(length(entry)), 0) AS size ',
     'FROM (SELECT ', if(shows = 'values', 'DISTINCT', ''), ' * FROM (SELECT concat(''{'', concat_ws('', '', ',
-    group_concat('concat(', quote(json_quote(name)), ', '': '', ',
-      replace(@sqlassay_json, '?', concat('`', replace(name, '`', '``'), '`')), ')'),
-      '), ''}'') COLLATE utf8mb4_bin AS entry FROM (',
-    query, '\n) AS found LIMIT ', if(shows = 'values', 1000, 5), ') AS drawn LIMIT 5) AS entries) AS sampled INTO ',
-      result, ', @sqlassay_room'), 'DO 0')
-FROM json_table(@sqlassay_check,
-  '$' COLUMNS (result longtext PATH '$.result', query longtext PATH '$.query', grade longtext PATH '$.grade',
-  one longtext PATH '$.one', many longtext PATH '$.many', counted longtext PATH '$.counted',
-  shows longtext PATH '$.shows', NESTED PATH '$.columns[*]' COLUMNS (name text PATH '$'))) AS given
-INTO @sqlassay_check, @sqlassay_sample, @sqlassay_query, @sqlassay_sampler";
+    group_concat('concat(', quote(json_quote(name)), ', '': '', ', replace(@sqlassay_json, '?',
+      concat('`', replace(name, '`', '``'), '`')), ')'), '), ''}'') COLLATE utf8mb4_bin AS entry FROM (', query,
+    '\n) AS found LIMIT ', if(shows = 'values', 1000, 5), ') AS drawn LIMIT 5) AS entries) AS sampled INTO ',
+    result, ', @sqlassay_room'), 'DO 0')
+FROM json_table(@sqlassay_check, '$' COLUMNS (result text PATH '$.result', query longtext PATH '$.query',
+  grade longtext PATH '$.grade', one text PATH '$.one', many text PATH '$.many', counted text PATH '$.counted',
+  scope text PATH '$.scope', shows text PATH '$.shows', NESTED PATH '$.columns[*]' COLUMNS (name text PATH '$'))
+) AS given INTO @sqlassay_check, @sqlassay_sample, @sqlassay_began, @sqlassay_query, @sqlassay_sampler";
 SET @sqlassay_json = "coalesce(if(COERCIBILITY(coalesce(?)) = COERCIBILITY(0)
   AND json_valid(CONVERT(coalesce(?) USING utf8mb4)), CONVERT(coalesce(?) USING utf8mb4),
   json_quote(left(if(CHARSET(concat(?)) = 'binary', hex(?), CONVERT(? USING utf8mb4)), 1000))), 'null')";
 
+-- The rows in scope of billing.invoices
+SET @sqlassay_scope_1 = NULL, @sqlassay_scope_2 = NULL;
+SELECT json_array(count(*), timestampdiff(microsecond, now(6), sysdate(6)) / 4)
+  FROM `billing`.`invoices` INTO @sqlassay_scope_1;
+SELECT json_array(count(*), timestampdiff(microsecond, now(6), sysdate(6))) FROM `billing`.`invoices` AS sqlassay_row
+  WHERE (status = 'settled' COLLATE /*M! utf8mb4_nopad_bin */ /*!80000 utf8mb4_0900_bin */) INTO @sqlassay_scope_2;
+
 -- check_billing_invoices_unique_id (check, checks/invoices.yml)
 -- unique: [id]
-SET @sqlassay_check = json_object('result', '@sqlassay_check_billing_invoices_unique_id', 'one',
-  'key appears more than once', 'many', 'keys appear more than once', 'columns', json_array('id'), 'query', "
+SET @sqlassay_check = json_object('result', '@sqlassay_check_billing_invoices_unique_id', 'scope', @sqlassay_scope_1,
+  'one', 'key appears more than once', 'many', 'keys appear more than once', 'columns', json_array('id'), 'query', "
   SELECT SQL_BIG_RESULT `id` FROM `billing`.`invoices`
   GROUP BY `id`, if(COERCIBILITY(coalesce(`id`)) <> COERCIBILITY(0),
     if(length(`id`) > 255, unhex(sha2(`id`, 256)), CAST(`id` AS BINARY)), NULL) HAVING count(*) > 1");
@@ -60,22 +67,20 @@ PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
 
 -- check_billing_invoices_references_account_id (check, checks/invoices.yml)
 -- references: {columns: [account_id], to: billing.accounts, to_columns: [id]}
-SET @sqlassay_whole = '[]';
-SHOW FULL COLUMNS FROM `billing`.`invoices`
-  WHERE (@sqlassay_whole := json_array_append(@sqlassay_whole, '$',
-  if(Field IN ('account_id') AND Type LIKE '%int%' AND Collation IS NULL, 1, 0))) IS NULL;
-SHOW FULL COLUMNS FROM `billing`.`accounts`
-  WHERE (@sqlassay_whole := json_array_append(@sqlassay_whole, '$',
-  if(Field IN ('id') AND Type LIKE '%int%' AND Collation IS NULL, 1, 0))) IS NULL;
-SET @sqlassay_query = if(@sqlassay_whole LIKE '%1%1%', "SELECT json_array(NULL, count(*)) FROM `billing`.`invoices`
+SET @sqlassay_integers = 0;
+SHOW FULL COLUMNS FROM `billing`.`invoices` WHERE (@sqlassay_integers :=
+  @sqlassay_integers + (Field IN ('account_id') AND Type LIKE '%int%' AND Collation IS NULL)) IS NULL;
+SHOW FULL COLUMNS FROM `billing`.`accounts` WHERE (@sqlassay_integers :=
+  @sqlassay_integers + (Field IN ('id') AND Type LIKE '%int%' AND Collation IS NULL)) IS NULL;
+SET @sqlassay_query = if(@sqlassay_integers = 2, "SELECT json_array(NULL, count(*), now(6)) FROM `billing`.`invoices`
   WHERE `account_id` IS NOT NULL
     AND (`account_id`) NOT IN (SELECT * FROM (SELECT p.`id` AS theirs FROM `billing`.`accounts` AS p) AS parent
       WHERE theirs IS NOT NULL) INTO @sqlassay_check_billing_invoices_references_account_id", 'DO 0');
 PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
-SET @sqlassay_check = json_object('result', '@sqlassay_check_billing_invoices_references_account_id', 'one',
-  'row has no parent in billing.accounts', 'many', 'rows have no parent in billing.accounts', 'counted',
-  json_value(@sqlassay_check_billing_invoices_references_account_id, '$[1]'), 'shows', 'values', 'columns',
-  json_array('account_id'), 'query', "
+SET @sqlassay_check = json_object('result', '@sqlassay_check_billing_invoices_references_account_id',
+  'scope', @sqlassay_scope_1, 'one', 'row has no parent in billing.accounts',
+  'many', 'rows have no parent in billing.accounts', 'counted', @sqlassay_check_billing_invoices_references_account_id,
+  'shows', 'values', 'columns', json_array('account_id'), 'query', "
   SELECT ours AS `account_id` FROM (
     SELECT `account_id` AS ours FROM `billing`.`invoices` WHERE `account_id` IS NOT NULL) AS child
   WHERE unhex(sha2(CASE WHEN COERCIBILITY(coalesce(ours)) <> COERCIBILITY(0)
@@ -99,9 +104,9 @@ PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
 
 -- check_billing_invoices_range_total (check, checks/invoices.yml)
 -- range: {column: total, min: 0}
-SET @sqlassay_check = json_object('result', '@sqlassay_check_billing_invoices_range_total', 'one',
-  'row has total out of range', 'many', 'rows have total out of range', 'shows', 'values', 'columns',
-  json_array('total'), 'query', "
+SET @sqlassay_check = json_object('result', '@sqlassay_check_billing_invoices_range_total', 'scope', @sqlassay_scope_1,
+  'one', 'row has total out of range', 'many', 'rows have total out of range', 'shows', 'values',
+  'columns', json_array('total'), 'query', "
   SELECT `total` FROM `billing`.`invoices`
   WHERE CASE WHEN COERCIBILITY(coalesce(`total`, 0)) = COERCIBILITY(0) THEN `total` + 0 < 0
     WHEN COERCIBILITY(coalesce(`total`)) = COERCIBILITY(0)
@@ -116,11 +121,10 @@ PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
 -- check_billing_invoices_paid_in_full (check, checks/invoices.yml)
 -- expression: {name: paid_in_full, sql: paid >= total, where: status = 'settled', warn_above: 0, fail_above: 0.5%}
 -- Rounding leaves a few short.
-SET @sqlassay_check = json_object('result', '@sqlassay_check_billing_invoices_paid_in_full', 'one',
-  'row breaks the condition', 'many', 'rows break the condition', 'shows', 'rows', 'columns', json_array(), 'grade',
-  "CASE WHEN failures > 0 AND failures >
-      (SELECT count(*) FROM `billing`.`invoices` AS sqlassay_row
-    WHERE (status = 'settled' COLLATE /*M! utf8mb4_nopad_bin */ /*!80000 utf8mb4_0900_bin */)) * 0.5 / 100 THEN 'fail'
+SET @sqlassay_check = json_object('result', '@sqlassay_check_billing_invoices_paid_in_full', 'scope', @sqlassay_scope_2,
+  'one', 'row breaks the condition', 'many', 'rows break the condition', 'shows', 'rows', 'columns', json_array(),
+  'grade', "CASE WHEN failures > 0 AND failures >
+      coalesce(CAST(json_value(@sqlassay_scope_2, '$[0]') AS SIGNED), 0) * 0.5 / 100 THEN 'fail'
     WHEN failures > 0 THEN 'warn' ELSE 'pass' END", 'query', "
   SELECT * FROM `billing`.`invoices` AS sqlassay_row
   WHERE (status = 'settled' COLLATE /*M! utf8mb4_nopad_bin */ /*!80000 utf8mb4_0900_bin */)
@@ -137,7 +141,8 @@ PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
 
 -- check_billing_invoices_freshness_issued_at (check, checks/invoices.yml)
 -- freshness: {column: issued_at, max_age: 3d}
-SELECT json_array(CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures, message) FROM (
+SELECT json_array(if(failures > 0, 'fail', 'pass'), failures, message, NULL,
+  timestampdiff(microsecond, now(6), sysdate(6)), @sqlassay_scope_1) FROM (
   SELECT CASE WHEN unreadable > 0 OR newest IS NULL OR newest < oldest_allowed THEN 1 ELSE 0 END AS failures,
     concat(CASE WHEN unreadable > 0 THEN concat('values that are not ISO dates or timestamps: ', unreadable)
       WHEN newest IS NULL THEN 'there is no value'
@@ -170,22 +175,21 @@ SET @sqlassay_report = json_array(
   json_array('check_billing_invoices_range_total', @sqlassay_check_billing_invoices_range_total),
   json_array('check_billing_invoices_paid_in_full', @sqlassay_check_billing_invoices_paid_in_full),
   json_array('check_billing_invoices_freshness_issued_at', @sqlassay_check_billing_invoices_freshness_issued_at));
-SELECT node, status, failures, message, sample
-  FROM (SELECT position, node, if(state IS NULL, NULL, failures) AS failures, sample,
-  coalesce(replace(state, 'excused', 'skipped'), if(blockers IS NULL, 'error', 'skipped')) AS status,
+SELECT node, status, failures, message, sample, rows_in_scope AS `rows`, seconds FROM (SELECT position, node, sample,
+  coalesce(replace(state, 'excused', 'skipped'), if(blockers IS NULL, 'error', 'skipped')) AS status, rows_in_scope,
+  if(state IS NULL, NULL, failures) AS failures, round((own + coalesce(share, 0)) / 1e6, 3) AS seconds,
   CASE WHEN state IS NULL THEN coalesce(concat('blocked by ', left(blockers, 1000)), 'not run')
-    ELSE message END AS message
+    ELSE coalesce(message, CASE WHEN rows_in_scope = 0 THEN 'no rows to check' END) END AS message
 FROM (SELECT position, max(node) AS node, if(@sqlassay_run IS NULL, '[]', max(result)) AS result, coalesce(
     group_concat(if(held REGEXP 'fail|error|skip', need, NULL) ORDER BY need SEPARATOR ', '),
     group_concat(if(held = '[]' AND @sqlassay_run > '', need, NULL) ORDER BY need SEPARATOR ', ')) AS blockers
-  FROM json_table(@sqlassay_report,
-    '$[*]' COLUMNS (position FOR ORDINALITY, node text PATH '$[0]', result longtext PATH '$[1]',
-    NESTED PATH '$[2][*]' COLUMNS (need text COLLATE utf8mb4_bin PATH '$[0]', held text PATH '$[1]'))) AS listed
-    GROUP BY position
-) AS nodes, json_table(result,
-  '$' COLUMNS (state text PATH '$[0]', failures bigint PATH '$[1]', message longtext PATH '$[2]',
-  sample longtext PATH '$[3]')) AS results) AS outcome
-WHERE (@sqlassay_failed := concat(replace(left(@sqlassay_failed, 180), 'there is no report', ''),
+  FROM json_table(@sqlassay_report, '$[*]' COLUMNS (position FOR ORDINALITY, node text PATH '$[0]',
+    result longtext PATH '$[1]', NESTED PATH '$[2][*]' COLUMNS (need text COLLATE utf8mb4_bin PATH '$[0]',
+    held text PATH '$[1]'))) AS listed GROUP BY position) AS nodes,
+json_table(result, '$' COLUMNS (state text PATH '$[0]', failures bigint PATH '$[1]', message longtext PATH '$[2]',
+  sample longtext PATH '$[3]', own double PATH '$[4]', scope text PATH '$[5]')) AS results,
+json_table(coalesce(scope, '[]'), '$' COLUMNS (rows_in_scope bigint PATH '$[0]', share real PATH '$[1]')) AS scopes
+) AS outcome WHERE (@sqlassay_failed := concat(replace(left(@sqlassay_failed, 180), 'there is no report', ''),
   if(status IN ('fail', 'error'), concat(', ', node, ' (', status, ')'), ''))) IS NOT NULL ORDER BY position;
 SET character_set_client = @sqlassay_1, character_set_results = @sqlassay_2, collation_connection = @sqlassay_3,
   sql_mode = @sqlassay_4, sql_auto_is_null = @sqlassay_5, time_zone = @sqlassay_6, group_concat_max_len = @sqlassay_7,

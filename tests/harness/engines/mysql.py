@@ -1,7 +1,6 @@
 """MariaDB, and MySQL 8 too where SQLASSAY_TEST_MYSQL8 names the folder that it is installed in."""
 
 import csv
-import json
 import os
 import platform
 import re
@@ -16,7 +15,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from conformance.column_types import FRACTIONS, LARGE, UUIDS, WHOLE, numbers, others, texts, times, truths
-from harness.engines.base import Database, Row
+from harness.engines.base import REPORT_COLUMNS, Database, report_row
 from harness.tools import TOOLS, require
 
 try:
@@ -148,11 +147,10 @@ def parse_report(output):
             None if c == "NULL" else re.sub(r"\\(.)", lambda found: escapes.get(found[1], found[0]), c)
             for c in line.split("\t")
         ]
-        if cells == ["node", "status", "failures", "message", "sample"]:
+        if cells == REPORT_COLUMNS:
             nodes = {}
-        elif len(cells) == 5:
-            name, status, failures, message, sample = cells
-            nodes[name] = Row(status, failures and int(failures), message, json.loads(sample or "null"))
+        elif len(cells) == len(REPORT_COLUMNS):
+            nodes[cells[0]] = report_row(*cells[1:])
     return nodes
 
 
