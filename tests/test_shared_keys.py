@@ -38,6 +38,8 @@ def test_every_kind_of_check_sees_the_tables_filter_and_its_derived_columns(each
             - columns: [id, batch]
             - references: { column: up, to: p, to_columns: [id] }
             - references: { name: active, column: parent, to: p, to_columns: [id], to_where: p.active = 1 AND id > 0 }
+            - metric: { name: mean, sql: max(twice), max: 5 }
+            - matches: { name: copy, to: p, keys: [up], to_keys: [id], to_where: id BETWEEN 2 AND 3 }
             - custom_sql: { name: gaps, sql: "SELECT id FROM {{ this }} WHERE gap > 0 OR gap IS NULL" }
             - custom_sql: { name: grouped, sql: "SELECT low FROM t GROUP BY low HAVING count(*) = 1" }
             - custom_sql: { name: elsewhere, sql: SELECT id FROM p WHERE active IS NULL }
@@ -56,6 +58,8 @@ def test_every_kind_of_check_sees_the_tables_filter_and_its_derived_columns(each
         "columns_id_batch": 0,
         "references_up": 1,
         "active": 2,
+        "mean": 1,
+        "copy": 1,
         "gaps": 1,
         "grouped": 1,
         "elsewhere": 1,
