@@ -87,9 +87,9 @@ def test_history_keeps_every_report(anywhere):
             anywhere.script()
         return
     assert not anywhere.run().ok and not anywhere.test().ok
-    stored = anywhere.rows("SELECT format_version, script, node, status, failures, message FROM runs")
+    stored = anywhere.rows("SELECT script, node, status, failures, message FROM runs")
     assert sorted(map(tuple, stored)) == [
-        (1, script, *row)
+        (script, *row)
         for script in ("run", "test")
         for row in [
             ("check_t_accepted_values_v", "fail", 1, "1 row has an unlisted v"),
