@@ -133,9 +133,8 @@ SET @sqlassay_check = json_object('result', '@sqlassay_check_billing_invoices_pa
   paid >= total,
   CAST(paid AS CHAR CHARACTER SET utf8mb4) COLLATE /*M! utf8mb4_nopad_bin */ /*!80000 utf8mb4_0900_bin */ >= total
 )) IS NOT TRUE");
-SHOW FULL COLUMNS FROM `billing`.`invoices`
-  WHERE (@sqlassay_check := json_array_append(@sqlassay_check, '$.columns', if(Extra LIKE '%INVISIBLE%', NULL, Field)))
-  IS NULL;
+SHOW FULL COLUMNS FROM `billing`.`invoices` WHERE (@sqlassay_check :=
+  json_array_append(@sqlassay_check, '$.columns', if(Extra LIKE '%INVISIBLE%', NULL, Field))) IS NULL;
 EXECUTE sqlassay_compose; PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
 PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
 

@@ -127,9 +127,8 @@ SET @sqlassay_check = json_object('result', '@sqlassay_check_erp_stock_not_null_
   'scope', @sqlassay_scope_1, 'one', 'row has NULL in sku or on_hand', 'many', 'rows have NULL in sku or on_hand',
   'shows', 'rows', 'columns', json_array(), 'query', "
   SELECT * FROM `erp`.`stock` WHERE (`sku` IS NULL OR `on_hand` IS NULL)");
-SHOW FULL COLUMNS FROM `erp`.`stock`
-  WHERE (@sqlassay_check := json_array_append(@sqlassay_check, '$.columns', if(Extra LIKE '%INVISIBLE%', NULL, Field)))
-  IS NULL;
+SHOW FULL COLUMNS FROM `erp`.`stock` WHERE (@sqlassay_check :=
+  json_array_append(@sqlassay_check, '$.columns', if(Extra LIKE '%INVISIBLE%', NULL, Field))) IS NULL;
 EXECUTE sqlassay_compose; PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
 PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
 
