@@ -39,7 +39,7 @@ def test_every_kind_of_check_sees_the_tables_filter_and_its_derived_columns(each
             - references: { column: up, to: p, to_columns: [id] }
             - references: { name: active, column: parent, to: p, to_columns: [id], to_where: p.active = 1 AND id > 0 }
             - metric: { name: mean, sql: max(twice), max: 5 }
-            - matches: { name: copy, to: p, keys: [up], to_keys: [id], to_where: id BETWEEN 2 AND 3 }
+            - matches: { name: copy, to: p, keys: [up], to_keys: [id], columns: [up], to_columns: [id], to_where: id BETWEEN 2 AND 3 }
             - custom_sql: { name: gaps, sql: "SELECT id FROM {{ this }} WHERE gap > 0 OR gap IS NULL" }
             - custom_sql: { name: grouped, sql: "SELECT low FROM t GROUP BY low HAVING count(*) = 1" }
             - custom_sql: { name: elsewhere, sql: SELECT id FROM p WHERE active IS NULL }
