@@ -14,7 +14,7 @@ class Inheritance:
         self._own: dict[Dataset, Holding[CheckNode]] = {}
         for node in (node for node in plan.nodes if isinstance(node, CheckNode) and node.name in gating):
             check = node.check
-            is_of_all_rows = check.subject == "rows" and not (check.where or check.disabled)
+            is_of_all_rows = check.subject == "rows" and not (check.where or check.derived or check.disabled)
             if isinstance(check.rule, Unique | ValueRule) and is_of_all_rows and check.fail_above == NO_FAILURES:
                 self._own.setdefault(node.dataset, {})[check.rule] = node
         read = (dataset for node in plan.nodes for dataset in (*node.staged, node.dataset))

@@ -8,6 +8,7 @@ from ..faults import Code, Fault, Faults
 from ..model import Check, ColumnRule, Dataset, File, Project, References, Types, Unique, ValueRule, Write
 from ..names import Namer, Table
 from ..sql.exposure import EVERY_COLUMN, NUMBERED, among, as_engines_fold
+from .derived import redacted_with_derived
 from .index import TableKey
 from .lineage import Lineage, report_cycle
 from .nodes import BuildNode, CheckNode, Node, WriteNode, check_queries
@@ -133,8 +134,9 @@ class Graph:
             staged += [other] if other else []
             stored += (self.lineage.stored(other) if other.storage == "inline" else []) if other else [compared]
         inputs = stored + self.lineage.indirect((query for query, _ in queries), staged)
-        redact = self.lineage.redacted(staged, inputs)
-        for query in (query for query, _ in queries if not query.is_condition):
+        redact = redacted_with_derived(check, self.lineage.redacted(staged, inputs))
+        derived = [column.query for column in check.derived]
+        for query in (query for query, _ in queries if not query.is_condition and query not in derived):
             redact = self.lineage.redacted_after(query, redact)
         redact, can_sample = _hidden_from_samples(check, redact)
         samples = self.project.check_samples if check.sample_values is None else check.sample_values

@@ -6,14 +6,16 @@ from pathlib import PurePosixPath
 
 from ..faults import Code, Faults, SourceFile, did_you_mean
 from ..model import Dataset
-from ..names import Name
+from ..names import staging_table
 from .checks import read_checks
 from .declared_types import read_types
 from .files import ProjectFiles
 from .pz_pipeline import read_pipeline_sql
+from .rules import Owner
 from .schema import validate
 from .scope import TemplateScope
 from .settings import Settings
+from .shared import Shared
 from .yaml_tree import Node
 
 
@@ -74,7 +76,9 @@ def _read_pipeline(
     name: str, path: str, file: SourceFile | None, sidecar: Node, gate: bool, scope: TemplateScope, faults: Faults
 ) -> Dataset:
     sql = read_pipeline_sql(name, file, scope, faults) if file else None
-    checks = (*read_types(sidecar, faults), *read_checks(sidecar.section("checks"), name, scope.dialect, faults))
+    shared = Shared(sidecar, Owner(name, scope.dialect), [staging_table(name)], faults)
+    listed = read_checks(sidecar.section("checks"), name, scope.dialect, faults, shared=shared)
+    checks = (*read_types(sidecar, faults), *listed)
     writes = sql.writes if sql else ()
     materialization = sidecar.data_of("materialization", "table")
     if materialization == "ephemeral":
@@ -96,7 +100,7 @@ def _read_pipeline(
         writes=writes,
         tags=sidecar.texts("tags"),
         gate=gate,
-        redact=frozenset(Name.parse(column).text.lower() for column in marked if column),
+        redact=shared.redacted(filter(None, marked)),
         incremental=sql.watermark if sql else None,
     )
 

@@ -14,6 +14,7 @@ _ARGUMENTS = {
     "watermark": ("connection", "entity"),
     "ref": ("pipeline",),
     "var": ("name",),
+    "arg": ("name",),
     "this": (),
 }
 _CONTROL_FLOW = {"if", "else", "elseif", "for", "while", "case", "when", "end", "func", "capture", "include", "with"}
