@@ -160,7 +160,7 @@ SET VARIABLE "result of gold.fleet_vans" = (SELECT CASE
     AND (CAST(own ->> 'before' AS BIGINT) = 0 OR total = 0) THEN sqlassay_with(own, 'written',
     sqlassay_result(CASE total WHEN 0 THEN 'warn' ELSE 'pass' END, NULL,
       CASE total WHEN 0 THEN 'no new rows: the old ones are kept'
-      ELSE total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END || ' written' END))
+      ELSE total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END || ' written' END, total := total))
   ELSE own END
   FROM (SELECT sqlassay_of('gold.fleet_vans') AS own, count(*) AS total
     FROM temp.main.sqlassay_gold_fleet_vans_50e4070c90));
@@ -170,6 +170,12 @@ SET VARIABLE "result of check_gold_fleet_vans_duplicate_key" = if(sqlassay_writt
   sqlassay_result('error', NULL, 'not run'), sqlassay_of('check_gold_fleet_vans_duplicate_key'));
 SET VARIABLE "result of check_gold_fleet_vans_post_run" = if(sqlassay_written('gold.fleet_vans') IS NOT NULL,
   sqlassay_result('error', NULL, 'not run'), sqlassay_of('check_gold_fleet_vans_post_run'));
+SET VARIABLE "rows of gold.fleet_vans 29720a69"
+  = coalesce((SELECT sqlassay_note('rows', count(*))
+  FROM (SELECT * FROM "gold"."fleet_vans"
+  WHERE EXISTS (SELECT 1 FROM temp.main.sqlassay_gold_fleet_vans_50e4070c90)) AS sqlassay_row
+  HAVING sqlassay_written('gold.fleet_vans') IS NOT NULL),
+  getvariable(sqlassay_variable('rows of gold.fleet_vans 29720a69')));
 
 -- check_gold_fleet_vans_min_rows (check, _config.fleet.yml)
 -- min_rows: 1
@@ -251,7 +257,7 @@ SET VARIABLE "result of gold.fleet_vans" = (SELECT CASE
     AND (CAST(own ->> 'before' AS BIGINT) = 0 OR total = 0) THEN sqlassay_with(own, 'written',
     sqlassay_result(CASE total WHEN 0 THEN 'warn' ELSE 'pass' END, NULL,
       CASE total WHEN 0 THEN 'no new rows: the old ones are kept'
-      ELSE total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END || ' written' END))
+      ELSE total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END || ' written' END, total := total))
   ELSE error('sqlassay: the write did not take effect') END
   FROM (SELECT sqlassay_of('gold.fleet_vans') AS own, count(*) AS total
     FROM temp.main.sqlassay_gold_fleet_vans_50e4070c90));
@@ -261,6 +267,12 @@ SET VARIABLE "result of check_gold_fleet_vans_duplicate_key" = if(sqlassay_writt
   sqlassay_result('error', NULL, 'not run'), sqlassay_of('check_gold_fleet_vans_duplicate_key'));
 SET VARIABLE "result of check_gold_fleet_vans_post_run" = if(sqlassay_written('gold.fleet_vans') IS NOT NULL,
   sqlassay_result('error', NULL, 'not run'), sqlassay_of('check_gold_fleet_vans_post_run'));
+SET VARIABLE "rows of gold.fleet_vans 29720a69"
+  = coalesce((SELECT sqlassay_note('rows', count(*))
+  FROM (SELECT * FROM "gold"."fleet_vans"
+  WHERE EXISTS (SELECT 1 FROM temp.main.sqlassay_gold_fleet_vans_50e4070c90)) AS sqlassay_row
+  HAVING sqlassay_written('gold.fleet_vans') IS NOT NULL),
+  getvariable(sqlassay_variable('rows of gold.fleet_vans 29720a69')));
 
 -- check_gold_fleet_vans_min_rows (check, _config.fleet.yml)
 -- min_rows: 1
@@ -319,6 +331,7 @@ SET VARIABLE sqlassay_undone = (SELECT error('sqlassay: gold.fleet_vans is rolle
     AND sqlassay_clear('check_gold_fleet_vans_post_run'))
     AND (sqlassay_writing('gold.fleet_vans') OR sqlassay_is_new('fleet_vans')));
 COMMIT;
+SET VARIABLE "commit of gold.fleet_vans" = sqlassay_note('rows', NULL);
 DROP SCHEMA IF EXISTS "sqlassay_lock_97ca495c26708bf7";
 SET VARIABLE "result of gold.fleet_vans" = coalesce(
   (SELECT sqlassay_result('skipped', NULL, 'blocked by ' || objectors) FROM (SELECT concat_ws(', ',
@@ -373,6 +386,7 @@ SET VARIABLE sqlassay_undone = (SELECT error('sqlassay: gold.fleet_depots is rol
   WHERE NOT (sqlassay_written('gold.fleet_depots') IS NOT NULL)
     AND (sqlassay_writing('gold.fleet_depots')));
 COMMIT;
+SET VARIABLE "commit of gold.fleet_depots" = sqlassay_note('rows', NULL);
 SET search_path = getvariable('sqlassay_search_path');
 DROP SCHEMA IF EXISTS "sqlassay_lock_bb57daf7bfaf40e3";
 SET VARIABLE "result of gold.fleet_depots" = coalesce(

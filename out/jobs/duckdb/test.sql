@@ -150,7 +150,7 @@ SET VARIABLE "result of gold.fleet_vans" = (SELECT CASE
     AND (CAST(own ->> 'before' AS BIGINT) = 0 OR total = 0) THEN sqlassay_with(own, 'written',
     sqlassay_result(CASE total WHEN 0 THEN 'warn' ELSE 'pass' END, NULL,
       CASE total WHEN 0 THEN 'no new rows: the old ones are kept'
-      ELSE total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END || ' written, then rolled back' END))
+      ELSE total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END || ' written, then rolled back' END, total := total))
   ELSE own END
   FROM (SELECT sqlassay_of('gold.fleet_vans') AS own, count(*) AS total
     FROM temp.main.sqlassay_gold_fleet_vans_50e4070c90));
@@ -160,6 +160,12 @@ SET VARIABLE "result of check_gold_fleet_vans_duplicate_key" = if(sqlassay_writt
   sqlassay_result('error', NULL, 'not run'), sqlassay_of('check_gold_fleet_vans_duplicate_key'));
 SET VARIABLE "result of check_gold_fleet_vans_post_run" = if(sqlassay_written('gold.fleet_vans') IS NOT NULL,
   sqlassay_result('error', NULL, 'not run'), sqlassay_of('check_gold_fleet_vans_post_run'));
+SET VARIABLE "rows of gold.fleet_vans 29720a69"
+  = coalesce((SELECT sqlassay_note('rows', count(*))
+  FROM (SELECT * FROM "gold"."fleet_vans"
+  WHERE EXISTS (SELECT 1 FROM temp.main.sqlassay_gold_fleet_vans_50e4070c90)) AS sqlassay_row
+  HAVING sqlassay_written('gold.fleet_vans') IS NOT NULL),
+  getvariable(sqlassay_variable('rows of gold.fleet_vans 29720a69')));
 
 -- check_gold_fleet_vans_min_rows (check, _config.fleet.yml)
 -- min_rows: 1

@@ -311,13 +311,15 @@ TO (coalesce(getvariable('sqlassay_draft'), sqlassay_fresh('sqlassay_revenue_658
 SET VARIABLE "result of lake.revenue" = (SELECT CASE
   WHEN NOT (sqlassay_writing('lake.revenue')) THEN own
   WHEN nextval('sqlassay_witness') = 2 OR total = 0 THEN sqlassay_with(own, 'written',
-    sqlassay_result('pass', NULL, total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END || ' written'))
+    sqlassay_result('pass', NULL, total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END || ' written',
+      total := total))
   ELSE error('sqlassay: the write did not take effect') END
   FROM (SELECT sqlassay_of('lake.revenue') AS own, count(*) AS total FROM temp.main.sqlassay_revenue_658869827d));
 SET VARIABLE sqlassay_undone = (SELECT error('sqlassay: lake.revenue is rolled back')
   WHERE NOT (sqlassay_written('lake.revenue') IS NOT NULL)
     AND (sqlassay_writing('lake.revenue')));
 COMMIT;
+SET VARIABLE "commit of lake.revenue" = sqlassay_note('rows', NULL);
 SET VARIABLE "result of lake.revenue" = coalesce(
   sqlassay_committed('lake.revenue'), sqlassay_of('lake.revenue'));
 DROP TABLE IF EXISTS temp.main.sqlassay_revenue_658869827d;

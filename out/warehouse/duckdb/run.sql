@@ -224,7 +224,7 @@ WHEN NOT MATCHED THEN INSERT BY NAME;
 SET VARIABLE "result of db.reporting.stock" = (SELECT CASE
   WHEN NOT (sqlassay_writing('db.reporting.stock') AND sqlassay_clear('keys of db.reporting.stock')) THEN own
   WHEN nextval('sqlassay_witness') = 2 OR total = 0 THEN sqlassay_with(own, 'written',
-    sqlassay_result('pass', NULL, total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END || ' merged'))
+    sqlassay_result('pass', NULL, total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END || ' merged', total := total))
   ELSE error('sqlassay: the write did not take effect') END
   FROM (SELECT sqlassay_of('db.reporting.stock') AS own, count(*) AS total
     FROM temp.main.sqlassay_stock_current_951b89f98f));
@@ -233,6 +233,7 @@ SET VARIABLE sqlassay_undone = (SELECT error('sqlassay: db.reporting.stock is ro
     AND (sqlassay_writing('db.reporting.stock') AND sqlassay_clear('keys of db.reporting.stock')
       OR sqlassay_is_new('stock')));
 COMMIT;
+SET VARIABLE "commit of db.reporting.stock" = sqlassay_note('rows', NULL);
 DROP SCHEMA IF EXISTS "sqlassay_lock_7b67410fc1589eb3";
 SET VARIABLE "result of db.reporting.stock" = coalesce(
   if(sqlassay_objects('keys of db.reporting.stock'), sqlassay_of('keys of db.reporting.stock'), NULL),
