@@ -163,7 +163,7 @@ SELECT json_array(if(failures > 0, 'fail', 'pass'), failures, message, NULL,
         @sqlassay_check_erp_stock_freshness_counted_at;
 
 -- stock_current (build, pipelines/stock_current.sql)
-SET @sqlassay_columns = '[]', @sqlassay_problem = NULL, @sqlassay = @sqlassay_run IS NOT NULL;
+SET @sqlassay_since = now(6), @sqlassay_columns = '[]', @sqlassay_problem = NULL, @sqlassay = @sqlassay_run IS NOT NULL;
 DROP TEMPORARY TABLE IF EXISTS sqlassay_stock_current_951b89f98f, sqlassay_typed_0ffae54038;
 SET @sqlassay = if(@sqlassay = '1', "
   CREATE TEMPORARY TABLE sqlassay_stock_current_951b89f98f ENGINE=InnoDB AS
@@ -175,11 +175,10 @@ SELECT sku, on_hand, counted_at FROM sqlassay_src_db_erp_stock_16f3f70162 WHERE 
   ) AS sqlassay_query", @sqlassay_idle);
 PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay;
 SET @sqlassay = row_count() >= 0, @sqlassay_rows_0ffae54038 = row_count(); DROP PREPARE sqlassay;
-SET @sqlassay = 0, @sqlassay_node_stock_current
-  = CASE WHEN @sqlassay = '1'
-  THEN json_array('pass', NULL,
-  concat(@sqlassay_rows_0ffae54038, CASE @sqlassay_rows_0ffae54038 WHEN 1 THEN ' row' ELSE ' rows' END))
-  ELSE @sqlassay_node_stock_current END;
+SET @sqlassay = 0, @sqlassay_node_stock_current = CASE WHEN @sqlassay = '1' THEN json_array('pass', NULL,
+  concat(@sqlassay_rows_0ffae54038, CASE @sqlassay_rows_0ffae54038 WHEN 1 THEN ' row' ELSE ' rows' END), NULL,
+    timestampdiff(microsecond, @sqlassay_since, sysdate(6)), @sqlassay_rows_0ffae54038)
+    ELSE @sqlassay_node_stock_current END;
 
 -- check_stock_current_unique_sku (check, pipelines/configs/stock_current.yml)
 -- unique: [sku]
@@ -206,7 +205,7 @@ EXECUTE sqlassay_compose; PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE s
 PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
 
 -- db.reporting.stock (write, pipelines/stock_current.sql)
-SET @sqlassay_columns = '[]', @sqlassay_problem = NULL, @sqlassay = @sqlassay_run IS NOT NULL
+SET @sqlassay_since = now(6), @sqlassay_columns = '[]', @sqlassay_problem = NULL, @sqlassay = @sqlassay_run IS NOT NULL
   AND json_value(@sqlassay_node_stock_current, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_erp_stock_not_null_sku_on_hand, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_erp_stock_freshness_counted_at, '$[0]') IN ('pass', 'warn', 'excused')
@@ -288,13 +287,12 @@ PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay; SET @sqlassay = row_count() >
 RELEASE SAVEPOINT sqlassay;
 SET @sqlassay = if(@sqlassay = '1' AND row_count() >= 0, "COMMIT", @sqlassay_idle);
 PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay; SET @sqlassay = row_count() >= 0; DROP PREPARE sqlassay;
-SET @sqlassay = 0, @sqlassay_nodef41da4751d_db_reporting_stock
-  = CASE WHEN @sqlassay = '1'
-  THEN json_array('pass', NULL,
+SET @sqlassay = 0, @sqlassay_nodef41da4751d_db_reporting_stock = CASE WHEN @sqlassay = '1' THEN json_array('pass', NULL,
   concat(concat(@sqlassay_rows_0ffae54038, CASE @sqlassay_rows_0ffae54038 WHEN 1 THEN ' row' ELSE ' rows' END),
-  ' merged')) WHEN @sqlassay_problem > '' THEN json_array('error', NULL, CONVERT(@sqlassay_problem USING utf8mb4))
-  WHEN json_value(@sqlassay_node335bb59b8d_keys_of_db_reporting_stock, '$[0]') = 'fail'
-  THEN @sqlassay_node335bb59b8d_keys_of_db_reporting_stock ELSE @sqlassay_nodef41da4751d_db_reporting_stock END;
+    ' merged'), NULL, timestampdiff(microsecond, @sqlassay_since, sysdate(6)), @sqlassay_rows_0ffae54038)
+    WHEN @sqlassay_problem > '' THEN json_array('error', NULL, CONVERT(@sqlassay_problem USING utf8mb4))
+    WHEN json_value(@sqlassay_node335bb59b8d_keys_of_db_reporting_stock, '$[0]') = 'fail'
+    THEN @sqlassay_node335bb59b8d_keys_of_db_reporting_stock ELSE @sqlassay_nodef41da4751d_db_reporting_stock END;
 EXECUTE sqlassay_undo; EXECUTE sqlassay_undo;
 SET autocommit = if(@sqlassay_owns, 1, @@autocommit), @sqlassay_writing = NULL;
 SET @sqlassay_query = if(@sqlassay_created_f41da4751d = @sqlassay_run

@@ -100,7 +100,7 @@ SELECT json_array(if(failures > 0, 'fail', 'pass'), failures, message, NULL,
         @sqlassay_check_erp_stock_freshness_counted_at;
 
 -- stock_current (build, pipelines/stock_current.sql)
-SET @sqlassay_columns = '[]', @sqlassay_problem = NULL, @sqlassay = @sqlassay_run IS NOT NULL;
+SET @sqlassay_since = now(6), @sqlassay_columns = '[]', @sqlassay_problem = NULL, @sqlassay = @sqlassay_run IS NOT NULL;
 DROP TEMPORARY TABLE IF EXISTS sqlassay_stock_current_951b89f98f, sqlassay_typed_0ffae54038;
 SET @sqlassay = if(@sqlassay = '1', "
   CREATE TEMPORARY TABLE sqlassay_stock_current_951b89f98f ENGINE=InnoDB AS
@@ -112,11 +112,10 @@ SELECT sku, on_hand, counted_at FROM sqlassay_src_db_erp_stock_16f3f70162 WHERE 
   ) AS sqlassay_query", @sqlassay_idle);
 PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay;
 SET @sqlassay = row_count() >= 0, @sqlassay_rows_0ffae54038 = row_count(); DROP PREPARE sqlassay;
-SET @sqlassay = 0, @sqlassay_node_stock_current
-  = CASE WHEN @sqlassay = '1'
-  THEN json_array('pass', NULL,
-  concat(@sqlassay_rows_0ffae54038, CASE @sqlassay_rows_0ffae54038 WHEN 1 THEN ' row' ELSE ' rows' END))
-  ELSE @sqlassay_node_stock_current END;
+SET @sqlassay = 0, @sqlassay_node_stock_current = CASE WHEN @sqlassay = '1' THEN json_array('pass', NULL,
+  concat(@sqlassay_rows_0ffae54038, CASE @sqlassay_rows_0ffae54038 WHEN 1 THEN ' row' ELSE ' rows' END), NULL,
+    timestampdiff(microsecond, @sqlassay_since, sysdate(6)), @sqlassay_rows_0ffae54038)
+    ELSE @sqlassay_node_stock_current END;
 
 -- check_stock_current_unique_sku (check, pipelines/configs/stock_current.yml)
 -- unique: [sku]
