@@ -11,6 +11,7 @@ from ..sql.exposure import EVERY_COLUMN, NUMBERED, among, as_engines_fold
 from .derived import redacted_with_derived
 from .index import TableKey
 from .lineage import Lineage, report_cycle
+from .measured import with_measures
 from .nodes import BuildNode, CheckNode, Node, WriteNode, check_queries
 from .old_rows import refuse_checks_on_old_rows
 from .order import strong_components
@@ -140,7 +141,7 @@ class Graph:
             redact = self.lineage.redacted_after(query, redact)
         redact, can_sample = _hidden_from_samples(check, redact)
         samples = self.project.check_samples if check.sample_values is None else check.sample_values
-        return CheckNode(
+        node = CheckNode(
             name=name,
             place=check.place,
             dataset=dataset,
@@ -153,6 +154,7 @@ class Graph:
             samples=samples and can_sample,
             redact=frozenset(spelling for name in redact for spelling in as_engines_fold(name)),
         )
+        return with_measures(node, self.project)
 
     def _builds(self, staged: list[Dataset]) -> tuple[str, ...]:
         return tuple(self._build[d] for d in self.lineage.staging.with_inlined(staged) if d in self._build)
