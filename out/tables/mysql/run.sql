@@ -50,10 +50,11 @@ SET @sqlassay_json = "coalesce(if(COERCIBILITY(coalesce(?)) = COERCIBILITY(0)
 
 -- The rows in scope of billing.invoices
 SET @sqlassay_scope_1 = NULL, @sqlassay_scope_2 = NULL;
-SELECT json_array(count(*), timestampdiff(microsecond, now(6), sysdate(6)) / 4)
-  FROM `billing`.`invoices` INTO @sqlassay_scope_1;
-SELECT json_array(count(*), timestampdiff(microsecond, now(6), sysdate(6))) FROM `billing`.`invoices` AS sqlassay_row
-  WHERE (status = 'settled' COLLATE /*M! utf8mb4_nopad_bin */ /*!80000 utf8mb4_0900_bin */) INTO @sqlassay_scope_2;
+SELECT json_array((SELECT count(*) FROM `billing`.`invoices`),
+  timestampdiff(microsecond, now(6), sysdate(6)) / 4) INTO @sqlassay_scope_1;
+SELECT json_array((SELECT count(*) FROM `billing`.`invoices` AS sqlassay_row
+  WHERE (status = 'settled' COLLATE /*M! utf8mb4_nopad_bin */ /*!80000 utf8mb4_0900_bin */)),
+    timestampdiff(microsecond, now(6), sysdate(6))) INTO @sqlassay_scope_2;
 
 -- check_billing_invoices_unique_id (check, checks/invoices.yml)
 -- unique: [id]
@@ -78,9 +79,9 @@ SET @sqlassay_query = if(@sqlassay_integers = 2, "SELECT json_array(NULL, count(
       WHERE theirs IS NOT NULL) INTO @sqlassay_check_billing_invoices_references_account_id", 'DO 0');
 PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
 SET @sqlassay_check = json_object('result', '@sqlassay_check_billing_invoices_references_account_id',
-  'scope', @sqlassay_scope_1, 'one', 'row has no parent in billing.accounts',
-  'many', 'rows have no parent in billing.accounts', 'counted', @sqlassay_check_billing_invoices_references_account_id,
-  'shows', 'values', 'columns', json_array('account_id'), 'query', "
+  'scope', @sqlassay_scope_1, 'counted', @sqlassay_check_billing_invoices_references_account_id, 'shows', 'values',
+  'one', 'row has no parent in billing.accounts', 'many', 'rows have no parent in billing.accounts',
+  'columns', json_array('account_id'), 'query', "
   SELECT ours AS `account_id` FROM (
     SELECT `account_id` AS ours FROM `billing`.`invoices` WHERE `account_id` IS NOT NULL) AS child
   WHERE unhex(sha2(CASE WHEN COERCIBILITY(coalesce(ours)) <> COERCIBILITY(0)
@@ -105,7 +106,7 @@ PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
 -- check_billing_invoices_range_total (check, checks/invoices.yml)
 -- range: {column: total, min: 0}
 SET @sqlassay_check = json_object('result', '@sqlassay_check_billing_invoices_range_total', 'scope', @sqlassay_scope_1,
-  'one', 'row has total out of range', 'many', 'rows have total out of range', 'shows', 'values',
+  'shows', 'values', 'one', 'row has total out of range', 'many', 'rows have total out of range',
   'columns', json_array('total'), 'query', "
   SELECT `total` FROM `billing`.`invoices`
   WHERE CASE WHEN COERCIBILITY(coalesce(`total`, 0)) = COERCIBILITY(0) THEN `total` + 0 < 0
@@ -122,7 +123,7 @@ PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
 -- expression: {name: paid_in_full, sql: paid >= total, where: status = 'settled', warn_above: 0, fail_above: 0.5%}
 -- Rounding leaves a few short.
 SET @sqlassay_check = json_object('result', '@sqlassay_check_billing_invoices_paid_in_full', 'scope', @sqlassay_scope_2,
-  'one', 'row breaks the condition', 'many', 'rows break the condition', 'shows', 'rows', 'columns', json_array(),
+  'shows', 'rows', 'one', 'row breaks the condition', 'many', 'rows break the condition', 'columns', json_array(),
   'grade', "CASE WHEN failures > 0 AND failures >
       coalesce(CAST(json_value(@sqlassay_scope_2, '$[0]') AS SIGNED), 0) * 0.5 / 100 THEN 'fail'
     WHEN failures > 0 THEN 'warn' ELSE 'pass' END", 'query', "
@@ -175,16 +176,12 @@ SET @sqlassay_report = json_array(
   json_array('check_billing_invoices_paid_in_full', @sqlassay_check_billing_invoices_paid_in_full),
   json_array('check_billing_invoices_freshness_issued_at', @sqlassay_check_billing_invoices_freshness_issued_at));
 SELECT node, status, failures, message, sample, rows_in_scope AS `rows`, seconds FROM (SELECT position, node, sample,
-  coalesce(replace(state, 'excused', 'skipped'), if(blockers IS NULL, 'error', 'skipped')) AS status, rows_in_scope,
+  coalesce(state, 'error') AS status, rows_in_scope,
   if(state IS NULL, NULL, failures) AS failures, round((own + coalesce(share, 0)) / 1e6, 3) AS seconds,
-  CASE WHEN state IS NULL THEN coalesce(concat('blocked by ', left(blockers, 1000)), 'not run')
+  CASE WHEN state IS NULL THEN 'not run'
     ELSE coalesce(message, CASE WHEN rows_in_scope = 0 THEN 'no rows to check' END) END AS message
-FROM (SELECT position, max(node) AS node, if(@sqlassay_run IS NULL, '[]', max(result)) AS result, coalesce(
-    group_concat(if(held REGEXP 'fail|error|skip', need, NULL) ORDER BY need SEPARATOR ', '),
-    group_concat(if(held = '[]' AND @sqlassay_run > '', need, NULL) ORDER BY need SEPARATOR ', ')) AS blockers
-  FROM json_table(@sqlassay_report, '$[*]' COLUMNS (position FOR ORDINALITY, node text PATH '$[0]',
-    result longtext PATH '$[1]', NESTED PATH '$[2][*]' COLUMNS (need text COLLATE utf8mb4_bin PATH '$[0]',
-    held text PATH '$[1]'))) AS listed GROUP BY position) AS nodes,
+FROM (SELECT position, node, if(@sqlassay_run IS NULL, '[]', result) AS result FROM json_table(@sqlassay_report,
+  '$[*]' COLUMNS (position FOR ORDINALITY, node text PATH '$[0]', result longtext PATH '$[1]')) AS listed) AS nodes,
 json_table(result, '$' COLUMNS (state text PATH '$[0]', failures bigint PATH '$[1]', message longtext PATH '$[2]',
   sample longtext PATH '$[3]', own double PATH '$[4]', scope text PATH '$[5]')) AS results,
 json_table(coalesce(scope, '[]'), '$' COLUMNS (rows_in_scope bigint PATH '$[0]', share real PATH '$[1]')) AS scopes

@@ -55,14 +55,14 @@ SET @sqlassay_json = "coalesce(if(COERCIBILITY(coalesce(?)) = COERCIBILITY(0)
 
 -- The rows in scope of erp.stock
 SET @sqlassay_scope_1 = NULL;
-SELECT json_array(count(*), timestampdiff(microsecond, now(6), sysdate(6)) / 2)
-  FROM `erp`.`stock` INTO @sqlassay_scope_1;
+SELECT json_array((SELECT count(*) FROM `erp`.`stock`),
+  timestampdiff(microsecond, now(6), sysdate(6)) / 2) INTO @sqlassay_scope_1;
 
 -- check_erp_stock_not_null_sku_on_hand (check, checks/stock.yml)
 -- not_null: [sku, on_hand]
 SET @sqlassay_check = json_object('result', '@sqlassay_check_erp_stock_not_null_sku_on_hand',
-  'scope', @sqlassay_scope_1, 'one', 'row has NULL in sku or on_hand', 'many', 'rows have NULL in sku or on_hand',
-  'shows', 'rows', 'columns', json_array(), 'query', "
+  'scope', @sqlassay_scope_1, 'shows', 'rows', 'one', 'row has NULL in sku or on_hand',
+  'many', 'rows have NULL in sku or on_hand', 'columns', json_array(), 'query', "
   SELECT * FROM `erp`.`stock` WHERE (`sku` IS NULL OR `on_hand` IS NULL)");
 SHOW FULL COLUMNS FROM `erp`.`stock` WHERE (@sqlassay_check :=
   json_array_append(@sqlassay_check, '$.columns', if(Extra LIKE '%INVISIBLE%', NULL, Field))) IS NULL;
@@ -132,7 +132,7 @@ PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
 -- custom_sql: {name: never_negative, sql: SELECT * FROM staging.stock_current WHERE on_hand < 0}
 SET @sqlassay_check = if(json_value(@sqlassay_node_stock_current, '$[0]') IN ('pass', 'warn', 'excused'),
   json_object('result', '@sqlassay_check_stock_current_never_negative', 'scope', @sqlassay_rows_0ffae54038,
-  'one', 'row returned', 'many', 'rows returned', 'shows', 'rows', 'columns', json_array(), 'query', "
+  'shows', 'rows', 'one', 'row returned', 'many', 'rows returned', 'columns', json_array(), 'query', "
 SELECT * FROM sqlassay_stock_current_951b89f98f WHERE on_hand < 0"), '{}');
 SET @sqlassay_query = if(@sqlassay_check <> '{}', "SHOW FULL COLUMNS FROM sqlassay_stock_current_951b89f98f
   WHERE (@sqlassay_check := json_array_append(@sqlassay_check, '$.columns', if(Extra LIKE '%INVISIBLE%', NULL, Field)))
