@@ -43,3 +43,4 @@ class Matches:
     columns: tuple[Name, ...]
     to_columns: tuple[Name, ...]
     tolerance: str | None = None
+    to_where: Query | None = None  # a condition: which rows of `to` are compared

@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any, Literal, assert_never, get_args
 
 from .. import measure_rules, model
+from . import shared
 from .changes import Finding, Rank, listed, quoted
 from .meaning import listed_values, location
 from .snapshot import Definition
@@ -281,6 +282,7 @@ def _warn_above(versions: Versions, key: str) -> Iterator[Finding]:
 _EACH_COLUMN = members(("weakened", "no longer checks"), ("tightened", "now also checks"))
 
 _RANKERS: dict[str, Ranker] = SHARED | {
+    **shared.CHECKS,
     "type": replaced("review", "its type"),
     "name": replaced("neutral", "its name"),
     "description": lambda *_: [Finding("neutral", "its description changed")],

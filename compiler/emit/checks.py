@@ -273,6 +273,8 @@ class CheckSql(MeasureSql):
     def returns_checked_rows(self) -> bool:
         """Whether `query` returns whole rows of the checked relation."""
         measure = self.form.measure
+        if self.sample and self.sample.columns:
+            return False
         return (isinstance(measure, RowsWhere) and measure.whole_rows) or (
             self.shape == "query" and bool(self.condition)
         )
@@ -287,6 +289,8 @@ class CheckSql(MeasureSql):
 
     def known_columns(self, scalars_only: bool = False) -> list[Name]:
         """Columns that `query` surely returns and a sample may show, for an engine that cannot render a whole row."""
+        if self.sample and self.sample.columns:
+            return list(self.sample.columns)
         measure, find = self.form.measure, scalar_columns if scalars_only else evident_columns
         queries = [measure.query] if isinstance(measure, QueryRows) else []
         if isinstance(measure, RowsWhere) and isinstance(measure.predicate, Untrue):
@@ -296,6 +300,11 @@ class CheckSql(MeasureSql):
         found = self.own_columns
         found += (name for query in queries for name in find(self._spelling.user_sql.translated(query)))
         return self._shown(found)
+
+    @property
+    def derived_columns(self) -> list[Name]:
+        """Those that a sample may show. No catalog lists them."""
+        return self._shown([derived.name for derived in self.node.check.derived])
 
     @property
     def identifying_columns(self) -> list[Name]:

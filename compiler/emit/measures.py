@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import zip_longest
 from typing import TYPE_CHECKING, assert_never
 
@@ -12,6 +12,7 @@ from ..lower.forms import (
     Ago,
     BadMergeKeys,
     CheckQuery,
+    Column,
     Differences,
     GroupsBeyond,
     Misfits,
@@ -31,8 +32,10 @@ from ..lower.values import Number
 from ..model import File
 from ..names import ROW_ALIAS, Table
 from ..plan.nodes import WriteNode
+from ..sql.qualifying import PARENT_ALIAS, of_parent
 from ..sql.query import Query
 from . import matching, metrics
+from .derived import with_derived
 from .operands import Key, Rows, Wanted, WantedType
 from .relations import Relations
 
@@ -80,6 +83,10 @@ class MeasureSql:
         else:
             rows = self._rows_in(self._relations.of(dataset), None, checks)
             rows = replace(rows, staged=dataset) if self._relations.is_staged(dataset) else rows
+        if derived := self.node.check.derived:
+            bracketed = partial(self._relations.condition, checked=dataset, stand_in=self._stand_in)
+            relation = with_derived(rows.relation, derived, bracketed, self._spelling.dialect, rows.every_column)
+            rows = replace(self._rows_in(relation, None, checks), stored=rows.relation)
         return replace(rows, filter=self._relations.condition(scope, dataset, self._stand_in)) if scope else rows
 
     def _rows_in(self, relation: str, table: Table | None, checks: Sequence[CheckQuery]) -> Rows:
@@ -115,10 +122,18 @@ class MeasureSql:
         """The relation that a key points at."""
         measure = self.form.measure
         assert isinstance(measure, Orphans | Differences)
-        return self._other(measure.parent if isinstance(measure, Orphans) else measure.other)
+        return self._narrowed_other(measure.parent if isinstance(measure, Orphans) else measure.other)
 
     def _aggregate(self, aggregate: Query) -> str:
         return self._relations.condition(aggregate, self.node.dataset, self._stand_in)
+
+    def _narrowed_other(self, rows: Table | File) -> str:
+        """The rows of `to` that `to_where` leaves."""
+        relation = self._other(rows)
+        if not (to_where := getattr(self.node.check.rule, "to_where", None)):
+            return relation
+        condition = self._relations.condition(of_parent(to_where), self.node.dataset, self._stand_in)
+        return f"(SELECT {self._spelling.every_column} FROM {relation} AS {PARENT_ALIAS} WHERE {condition})"
 
     @cached_property
     def condition(self) -> str:
@@ -168,7 +183,8 @@ class MeasureSql:
                 aggregate = self._aggregate(measure.aggregate)
                 return metrics.groups_beyond(self._spelling, measure, self.rows, self.keys, aggregate)
             case QueryRows():
-                scoped = f"(SELECT {self.rows.every_column} {self.rows.aliased_where()})" if self.form.scope else None
+                is_own = self.form.scope or self.node.check.derived
+                scoped = f"(SELECT {self.rows.every_column} {self.rows.aliased_where()})" if is_own else None
                 return self._relations.query(measure.query, dataset, scoped or self._stand_in)
             case Objections():
                 rows = self._relations.query(measure.query, dataset if self._stand_in else None, self._stand_in)
@@ -191,6 +207,9 @@ class MeasureSql:
         )
 
     def _select(self, measure: RowsWhere, condition: str) -> str:
+        if (sample := self.form.sample) and sample.columns:
+            shown = (self._predicates.key(Column(name)).value for name in sample.columns)
+            return f"SELECT {', '.join(shown)} {self.where(condition)}"
         return f"SELECT {'*' if measure.whole_rows else self.keys[0].value} {self.where(condition)}"
 
     def repeats_among(self, condition: str) -> str:

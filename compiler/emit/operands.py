@@ -20,6 +20,7 @@ class Rows:
     every_column: str = "*"
     table: Table | None = None  # where `relation` is a table or view of the user's
     staged: Dataset | None = None  # where it is this run's scratch object for a dataset
+    stored: str = ""  # where `relation` adds derived columns: the relation that it adds them to
 
     def where(self, *conditions: str) -> str:
         """FROM and WHERE clauses for the rows in scope that meet the conditions. None may have a bare OR."""

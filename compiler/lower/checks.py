@@ -34,6 +34,7 @@ from ..model import (
 )
 from ..names import Name
 from ..plan.nodes import CheckNode
+from ..sql.exposure import EVERY_COLUMN
 from ..sql.query import Query
 from . import metrics, totals
 from .forms import (
@@ -173,6 +174,10 @@ def _grade(fail_above: Threshold | None, warn_above: Threshold | None) -> Grade:
 
 def _sample(node: CheckNode, measure: Measure) -> Sample | None:
     sample = Sample(distinct=isinstance(measure, Orphans), hidden=tuple(sorted(node.redact)))
+    if isinstance(measure, RowsWhere) and node.check.sample_columns and EVERY_COLUMN not in node.redact:
+        named = {name.text.lower(): name for name in (*node.check.sample_columns, *(c.name for c in measure.columns))}
+        shown = tuple(name for text, name in named.items() if text not in node.redact)
+        return replace(sample, columns=shown) if shown else None
     if isinstance(measure, RowsWhere) and not measure.whole_rows:
         return None if _is_hidden(measure.columns[0], node) else replace(sample, distinct=True)
     if isinstance(measure, RowsWhere) or (isinstance(measure, QueryRows) and measure.filter):

@@ -329,6 +329,7 @@ class Sample:
     distinct: bool
     hidden: tuple[str, ...]  # columns to leave out, in lower case
     key: tuple[Name, ...] = ()  # what identifies a row, for an engine that cannot show a whole one
+    columns: tuple[Name, ...] = ()  # where the user has chosen: the query returns just these of each offending row
 
 
 @dataclass(frozen=True)
