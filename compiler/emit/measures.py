@@ -24,6 +24,7 @@ from ..lower.forms import (
     RowsOf,
     RowsWhere,
     RowTotal,
+    Series,
     Totals,
     Untrue,
 )
@@ -34,7 +35,7 @@ from ..names import ROW_ALIAS, Table
 from ..plan.nodes import WriteNode
 from ..sql.qualifying import PARENT_ALIAS, of_parent
 from ..sql.query import Query
-from . import matching, metrics
+from . import anomalies, matching, metrics
 from .derived import with_derived
 from .operands import Key, Rows, Wanted, WantedType
 from .relations import Relations
@@ -275,6 +276,8 @@ WHERE NOT {is_listed}"""
                 return f"SELECT {known} AS newest, 0 AS ahead, 0 AS unreadable, {', '.join(bounds)}"
             case Newest():
                 return self._newest(", ".join(bounds))
+            case Series() as series:
+                return anomalies.series(self._spelling, series, self.rows, self.keys[0], self._aggregate(series.sql))
             case Aggregate(sql, baseline):
                 source = f"SELECT {self._aggregate(sql)} AS {metrics.VALUE} {self.rows.where()}"
                 return metrics.whole(self._spelling, source, bounds, baseline)

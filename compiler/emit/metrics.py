@@ -34,15 +34,7 @@ def _baseline(spelling: "Spelling", baseline: Baseline) -> str:
     own = f"FROM {spelling.dialect.quote(past.history.table)} AS runs WHERE project = {literal(past.project)}"
     own += f" AND environment = {literal(past.environment)}"
     own += f" AND {spelling.dialect.quote(Name('identity'))} = '{baseline.identity}'"
-    median = "avg(measured)"
-    if past.history.days:
-        remark = "-- Where failures have outlasted all values that passed, the baseline is the one that they had."
-        latest = f"SELECT expected_min, expected_max, row_number() OVER (ORDER BY run_at DESC) AS age\n{own}"
-        median = f"""coalesce({median}, (
-  {remark}
-  SELECT (expected_min + expected_max) / 2 FROM (
-    {indent(latest, 4)} AND failures > 0) AS failed WHERE age = 1))"""
-    return f"""SELECT {median} AS baseline FROM (
+    return f"""SELECT avg(measured) AS baseline FROM (
   SELECT measured, row_number() OVER (ORDER BY measured) AS place, count(*) OVER () AS total FROM (
     SELECT measured, row_number() OVER (ORDER BY run_at DESC) AS age,
       sum(accepted) OVER (ORDER BY run_at DESC ROWS UNBOUNDED PRECEDING) - accepted AS accepted_since

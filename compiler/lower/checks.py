@@ -9,7 +9,7 @@ from sqlglot import exp
 from ..column_types import ColumnType
 from ..faults import Code, refusal
 from ..formats import FORMATS
-from ..measure_rules import Matches, Metric
+from ..measure_rules import Anomaly, Matches, Metric
 from ..model import (
     AcceptedValues,
     Columns,
@@ -36,7 +36,7 @@ from ..names import Name
 from ..plan.nodes import CheckNode
 from ..sql.exposure import EVERY_COLUMN
 from ..sql.query import Query
-from . import metrics, totals
+from . import anomalies, metrics, totals
 from .forms import (
     Amount,
     AnyNull,
@@ -119,6 +119,8 @@ def _measure(node: CheckNode, columns: tuple[Column, ...], target: Target) -> tu
             return _differences(rule, node), Unit(f"key does not match {rule.to}", f"keys do not match {rule.to}")
         case Metric():
             return metrics.metric(rule, node)
+        case Anomaly():
+            return anomalies.anomaly(rule, columns[0], node), None
         case RowCount():
             return totals.row_count(rule), None
         case Freshness():

@@ -243,6 +243,34 @@ class Newest:
 
 
 @dataclass(frozen=True)
+class Calendar:
+    """Periods on the project's clock. Those that are `step` apart make a series, which repeats after `season`."""
+
+    seconds: int
+    start: int  # one began so many seconds before 1970
+    step: int
+    season: int
+    recent: int  # so many of the series tell its present level
+
+
+@dataclass(frozen=True)
+class Series:
+    """Gives `measured` for the last whole period, and `expected_min` and `expected_max` from the earlier ones.
+
+    Three more figures are 1 or 0: `unreadable` (a time is), `lately` (the last week or the present period has rows) and
+    `vanished` (the last whole period has none, and each comparable one had).
+    """
+
+    sql: Query
+    column: Column
+    calendar: Calendar
+    seasons: int  # it looks back so many
+    fewest: int  # with fewer, it expects nothing
+    percent: int
+    misses: int
+
+
+@dataclass(frozen=True)
 class Ago:
     milliseconds: int
 
@@ -280,7 +308,7 @@ class Case:
 class Totals:
     """One row of figures and bounds. It has one failure if any of `problems` holds."""
 
-    aggregate: RowTotal | Newest | Aggregate
+    aggregate: RowTotal | Newest | Aggregate | Series
     bounds: tuple[tuple[str, int | Number | Ago | RowsOf], ...]
     problems: tuple[Case, ...]
     passing: Words
@@ -359,5 +387,5 @@ class CheckQuery:
         """The columns that it names, apart from any in the user's SQL."""
         measure = self.measure
         if isinstance(measure, Totals):
-            return (measure.aggregate.column,) if isinstance(measure.aggregate, Newest) else ()
+            return (measure.aggregate.column,) if isinstance(measure.aggregate, Newest | Series) else ()
         return () if isinstance(measure, QueryRows | Objections | Misfits) else measure.columns

@@ -113,10 +113,12 @@ SELECT 'check_billing_invoices_freshness_issued_at' AS node, status, failures, m
               CAST(candidate AS varchar)), 'T', ' ') AS timestamp(6) with time zone) END AS moment FROM (
         SELECT max("issued_at") AS candidate FROM "billing"."invoices"
         WHERE regexp_like(typeof(if(false, "issued_at")), '^(timestamp|date)')
-          AND CAST("issued_at" AS varchar) BETWEEN '0' AND CAST(current_date - INTERVAL '1' DAY AS varchar)
+          AND CAST("issued_at" AS varchar) BETWEEN '0'
+          AND CAST(date(date_add('hour', 24, current_timestamp(6))) - INTERVAL '2' DAY AS varchar)
         UNION ALL SELECT "issued_at" FROM "billing"."invoices"
         WHERE NOT (regexp_like(typeof(if(false, "issued_at")), '^(timestamp|date)')
-          AND CAST("issued_at" AS varchar) BETWEEN '0' AND CAST(current_date - INTERVAL '1' DAY AS varchar))
+          AND CAST("issued_at" AS varchar) BETWEEN '0'
+          AND CAST(date(date_add('hour', 24, current_timestamp(6))) - INTERVAL '2' DAY AS varchar))
       ) AS candidates WHERE candidate IS NOT NULL) AS moments
   ) AS found);
 
@@ -175,10 +177,12 @@ SELECT 1 FROM (SELECT max(CASE WHEN moment <= date_add('hour', 24, current_times
             CAST(candidate AS varchar)), 'T', ' ') AS timestamp(6) with time zone) END AS moment FROM (
       SELECT max("issued_at") AS candidate FROM "billing"."invoices"
       WHERE regexp_like(typeof(if(false, "issued_at")), '^(timestamp|date)')
-        AND CAST("issued_at" AS varchar) BETWEEN '0' AND CAST(current_date - INTERVAL '1' DAY AS varchar)
+        AND CAST("issued_at" AS varchar) BETWEEN '0'
+        AND CAST(date(date_add('hour', 24, current_timestamp(6))) - INTERVAL '2' DAY AS varchar)
       UNION ALL SELECT "issued_at" FROM "billing"."invoices"
       WHERE NOT (regexp_like(typeof(if(false, "issued_at")), '^(timestamp|date)')
-        AND CAST("issued_at" AS varchar) BETWEEN '0' AND CAST(current_date - INTERVAL '1' DAY AS varchar))
+        AND CAST("issued_at" AS varchar) BETWEEN '0'
+        AND CAST(date(date_add('hour', 24, current_timestamp(6))) - INTERVAL '2' DAY AS varchar))
     ) AS candidates WHERE candidate IS NOT NULL) AS moments)
 WHERE if(unreadable > 0 OR newest IS NULL
   OR newest < oldest_allowed, fail('sqlassay: check_billing_invoices_freshness_issued_at did not pass'), false);
