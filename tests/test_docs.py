@@ -57,13 +57,16 @@ def test_the_python_example(tmp_path, monkeypatch):
     assert (tmp_path / "demo/out/duckdb/manifest.json").is_file()
 
 
+RULE = re.search(r"(?s)```yaml\n(rule: .*?)```", (ROOT / "docs/projects.md").read_text())[1]
+
+
 def test_every_table_file_in_the_manual_compiles(project):
     examples = [
         block for page in PAGES for block in blocks(page, "yaml") if re.search(r"(?m)^(- )?(table|file):", block)
     ]
     assert len(examples) > 3
     for example in examples:
-        assert sqlassay.compile(project({"checks/t.yml": example})).warnings == ()
+        assert sqlassay.compile(project({"checks/t.yml": example, "rules/money.yml": RULE})).warnings == ()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

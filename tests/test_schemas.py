@@ -48,11 +48,12 @@ def test_every_key_has_a_description_and_an_example_that_is_valid():
         assert all(map(validator.is_valid, key["examples"])), pointer
 
 
-def test_objects_are_closed_but_where_a_connector_adds_its_own_keys():
+def test_objects_are_closed_but_where_a_connector_or_a_rule_adds_its_own_keys():
     left_open = [
         p for p, part in PARTS.items() if "properties" in part and part.get("additionalProperties") is not False
     ]
     assert [pointer.removeprefix("connections.schema.json#/definitions/") for pointer in left_open] == [
+        "rule.schema.json#/definitions/use",
         "connection",
         "connection/allOf/0/then",
         "connection/allOf/0/else",

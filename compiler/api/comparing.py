@@ -18,6 +18,7 @@ from ..resources import dialect_names
 from ..wording import printable
 from .compilation import Compilation, Options
 from .compiling import manual_nodes
+from .environments import Compared, with_environments
 
 Side = Snapshot | Compilation
 
@@ -35,7 +36,7 @@ def diff(
         raise UsageError("name two plans, as in 'diff OLD NEW', or one and a git ref, as in 'diff --base main'.")
     if new is not None:
         after = _read(Path(new), str(new), options)
-        return _compare(_read(Path(path), str(path), options), after, str(path), dialect)
+        return _compare(_read(Path(path), str(path), options, is_old=True), after, str(path), dialect)
     assert base is not None
     return _since(base, Path(path), dialect, options)
 
@@ -61,20 +62,20 @@ def _since(base: str, path: Path, dialect: str | None, options: Options) -> Diff
     with tempfile.TemporaryDirectory(prefix="sqlassay-") as folder:
         old = export(base, whole, Path(folder)) / path.resolve().relative_to(whole)
         try:
-            before = _read(old, called, options) if old.exists() else None
+            before = _read(old, called, options, is_old=True) if old.exists() else None
         except NoProjectError:
             before = None
-    if before:
-        return _compare(before, after, called, dialect)
+        if before:
+            return _compare(before, after, called, dialect)
     if emptied:
         raise emptied
     absent = Finding("review", f"there was none here at {quoted(base)}, so all of it is new")
     return _compare(Snapshot(), after, called, dialect, [absent])
 
 
-def _read(path: Path, called: str, options: Options) -> Side:
+def _read(path: Path, called: str, options: Options, is_old: bool = False) -> Side:
     if path.is_dir() or path.suffix.lower() in YAML_SUFFIXES:
-        return Compilation(path, options)
+        return Compared(path, options, is_old)
     if options.get("select") or options.get("exclude"):
         raise UsageError(f"{called} is compiled already, so nothing can be selected from it. Compare the projects.")
     return read_manifest(path, called)
@@ -89,7 +90,10 @@ def _compare(old: Side, new: Side, old_called: str, dialect: str | None, notes: 
         faults = error.faults if isinstance(error, ProjectError) else ()
         reason = next((fault for fault in faults if fault.severity == "error"), error)
         raise UsageError(f"the old project, {old_called}, does not compile: {printable(str(reason))}") from error
-    return compare(before, after, notes)
+    found = compare(before, after, notes)
+    if isinstance(old, Compared) and isinstance(new, Compared) and not new.options.get("env"):
+        return with_environments(found, old, new, lambda old, new: _compare(old, new, old_called, dialect))
+    return found
 
 
 def _dialects(side: Side) -> Sequence[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from . import shared
 from .changes import Finding, quoted
 from .versions import SHARED, Ranker, Versions, edited, rank_edit, rank_keys, replaced, shown, switch
 
@@ -67,7 +68,7 @@ _WRITE: dict[str, Ranker] = {
     "keys": replaced("review", "its merge keys"),
     "keep_when_empty": switch(True, "no rows now empty its target", "no rows no longer empty its target"),
 }
-_SETTINGS: dict[str, Ranker] = {
+_SETTINGS: dict[str, Ranker] = shared.SETTINGS | {
     "dialect": replaced("review", "the dialect"),
     "timezone": replaced("review", "the time zone"),
     "fail_on_warning": switch(True, "a warning no longer fails the run", "a warning now fails the run"),

@@ -136,6 +136,8 @@ _BY_KEY: dict[str, Callable[[Any], Hashable]] = {
     **dict.fromkeys(("owner", "column", "columns", "within", "keys", "partition", "newer_by", "redact"), _nested),
     **dict.fromkeys(("rows", "to", "equals", "target", "history", "standing", "inlined", "skip"), _nested),
     **dict.fromkeys(("query", "condition", "where", "aggregate", "group_by"), _nested),
+    **dict.fromkeys(("to_where", "sample_columns"), _nested),
+    "derive": lambda value: frozenset((name(key), _nested(sql)) for key, sql in value.items()),
     "types": _unordered,
     "tags": _unordered,
     "nulls": _unordered,

@@ -7,6 +7,7 @@ from typing import Any
 from ..dialect.text import anchor
 from ..model import Check, Dataset, Types, reads_times
 from ..plain import digest, fields_of, plain
+from ..plan.derived import expression_of
 from ..plan.nodes import BuildNode, CheckNode, Node, Plan, WriteNode
 
 VERSION = 1
@@ -83,6 +84,8 @@ def _definition(node: Node, plan: Plan) -> dict[str, Any]:
             **fields_of(check.rule),
             "timezone": plan.timezone if reads_times(check.rule) else None,
             "where": check.where,
+            "derive": {str(derived.name): expression_of(derived) for derived in check.derived} or None,
+            "sample_columns": check.sample_columns if node.samples else None,
             "inlined": list(map(_inlined, inlined)),
             "warn_above": check.warn_above,
             "fail_above": check.fail_above,

@@ -42,4 +42,5 @@ def _measured(check: Check, dataset: Dataset) -> object:
     if rule.type == "row_count":  # too few rows and too many are two checks
         options["bounds"] = [key for key in ("min", "max") if judging[key] is not None]
     parts = {**options, "type": rule.type, "owner": dataset.name, "subject": check.subject, "where": check.where}
+    parts["derive"] = [(derived.name, derived.query.text.split()) for derived in check.derived]
     return plain({key: value.text.split() if isinstance(value, Query) else value for key, value in parts.items()})

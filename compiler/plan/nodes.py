@@ -100,7 +100,8 @@ def check_queries(check: Check, dataset: Dataset) -> list[tuple[Query, Dataset |
         return [(rule.query, None)]
     own = rule.query if isinstance(rule, CustomSql) else rule.condition if isinstance(rule, Expression) else None
     own = rule.aggregate if isinstance(rule, Metric | Anomaly) else own
-    return [(query, dataset) for query in (own, check.where) if query]
+    others = (check.where, getattr(rule, "to_where", None), *(derived.query for derived in check.derived))
+    return [(query, dataset) for query in (own, *others) if query]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
