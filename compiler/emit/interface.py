@@ -223,6 +223,12 @@ class MeasureMacros(Protocol):
     def key_text(self, value: str) -> str:
         """A value of any type as a text that equal numbers share, and equal moments. Text stays as it is."""
 
+    def wall_seconds(self, moment: str) -> str:
+        """The seconds from 1970 to an `instant`, on the clock of the project's zone. It has no bare operator."""
+
+    def listing(self, entries: Sequence[Sequence[str]], alias: str, columns: Sequence[str]) -> str:
+        """Rows of literals, as an item of a FROM clause."""
+
     def has_format(self, value: str, form: Format) -> str:
         """As `matches`, where `value` is `printed`. A dialect without regular expressions has its own."""
 
