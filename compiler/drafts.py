@@ -18,14 +18,14 @@ from .names import Namer
 from .read.pz_template import escaped
 from .wording import printable
 
-WIDTH = 110
+WIDTH = 120
 
 Scalar = str | bool | int | Decimal
-Value = Scalar | Sequence[Scalar]
+Value = Scalar | Sequence[Scalar] | Mapping[str, Sequence[Scalar]]
 
 # Text that starts with a letter is no number, date or time in any version of YAML.
-_PLAIN_IN_BRACKETS = re.compile(r"[^\W\d][\w ./-]*(?<! )|[0-9]+(ms|[smhd])|[0-9.]+%")
-_PLAIN_ON_ITS_LINE = re.compile(r"(?:[^\W\d]|\()(?:(?!: | #).)*(?<![ :])")
+_PLAIN_IN_BRACKETS = re.compile(r"[^\W\d][\w ./()-]*(?<! )|[0-9]+(ms|[smhd])|[0-9.]+%")
+_PLAIN_ON_ITS_LINE = re.compile(r"(?:[^\W\d]|\()(?:(?!: | #).)*(?<![ :])|[0-9.]+%")
 _WORDS = {"true", "false", "null", "yes", "no", "on", "off", "y", "n"}
 _DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
@@ -71,14 +71,14 @@ def _type_lines(types: Mapping[str, str]) -> list[str]:
     """A key cannot be escaped, so a column whose name looks like a tag stays undeclared."""
     entries = [f"{_inline(column)}: {_inline(kind)}" for column, kind in types.items() if escaped(column) == column]
     line = f"types: {{ {', '.join(entries)} }}"
-    return [line] * bool(entries) if len(line) <= WIDTH else ["types:", *(f"  {entry}" for entry in entries)]
+    return [line] * bool(entries) if len(line) <= WIDTH else ["types: {", *_filled(entries, "  "), "}"]
 
 
 def _check_lines(check: DraftCheck) -> list[str]:
     if list(check.options) == ["columns"]:
         return _entry(f"  - {check.kind}: ", check.options["columns"], "      ")
-    line = f"  - {check.kind}: {{ {', '.join(f'{key}: {_inline(value)}' for key, value in check.options.items())} }}"
-    if len(line) <= WIDTH and "sql" not in check.options:
+    line = f"  - {check.kind}: {_braced(check.options)}"
+    if len(line) <= WIDTH and ("sql" not in check.options or check.kind == "metric"):
         return [line]
     return [f"  - {check.kind}:", *mapping_lines(check.options, "      ")]
 
@@ -96,15 +96,25 @@ def _entry(head: str, value: Value, indent: str) -> list[str]:
         return [head + _text(value, _PLAIN_ON_ITS_LINE)]
     if not isinstance(value, Sequence) or len(head + _inline(value)) <= WIDTH:
         return [head + _inline(value)]
-    lines = [head + "["]
-    for item in map(_inline, value):
-        if len(lines) == 1 or len(lines[-1]) + len(item) + 2 > WIDTH:
+    return [head + "[", *_filled(map(_inline, value), indent), indent[:-2] + "]"]
+
+
+def _filled(items: Iterable[str], indent: str) -> list[str]:
+    lines: list[str] = []
+    for item in items:
+        if not lines or len(lines[-1]) + len(item) + 2 > WIDTH:
             lines.append(indent[:-1])
         lines[-1] += f" {item},"
-    return [*lines, indent[:-2] + "]"]
+    return lines
+
+
+def _braced(mapping: Mapping[str, Value]) -> str:
+    return f"{{ {', '.join(f'{key}: {_inline(value)}' for key, value in mapping.items())} }}"
 
 
 def _inline(value: Value) -> str:
+    if isinstance(value, Mapping):
+        return _braced(value)
     if isinstance(value, str):
         return _text(escaped(value), _PLAIN_IN_BRACKETS)
     if isinstance(value, Sequence):

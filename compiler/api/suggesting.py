@@ -16,8 +16,9 @@ from ..faults import UsageError
 from ..output import write_files
 from ..paths import StrPath
 from ..profile.catalog import Catalog, profile_macros
-from ..profile.drafting import draft
+from ..profile.drafting import Style, draft
 from ..profile.measuring import measure
+from ..profile.references import find_references
 from ..profile.subjects import find_subjects
 
 
@@ -44,17 +45,17 @@ def suggest(
     database, folder = database_of(db), Path(out)
     dialect = load_dialect(dialect_of(database))
     macros = profile_macros(dialect)
-    files, skipped, checks = {}, {}, 0
+    measured, skipped = {}, {}
     with closing(open_session(database, Access(Path.cwd()))) as session:
         catalog = Catalog(session, dialect, macros)
         subjects = find_subjects(wanted, catalog, dialect, folder, session.in_memory)
         paths = draft_paths(subject.label for subject in subjects)
         refuse_to_replace(() if force or dry_run else paths, folder)
         project = receiver(folder, None if session.in_memory else dialect.name, lambda path: path in paths)
-        lists_values = values and project.check_samples
+        style = Style(project.dialect, project.dialect != dialect.name, values and project.check_samples)
         for path, subject in zip(paths, subjects, strict=True):
             try:
-                profile = measure(catalog, catalog.shape(subject.rows), lists_values)
+                profile = measure(catalog, catalog.shape(subject.rows), style.lists_values)
                 types = {
                     str(name): kind for name, kind in catalog.types(profile.shape).items() if project.can_declare(kind)
                 }
@@ -63,8 +64,11 @@ def suggest(
                     raise UsageError(f"cannot read {subject.label}: {error}") from None
                 skipped[subject.label] = str(error)
                 continue
-            drafted = draft(profile, subject.entry, types, project.dialect)
-            files[path], checks = drafted.render()[0], checks + len(drafted.checks) + bool(types)
+            measured[path] = profile, subject.entry, types
+        find_references(catalog, [profile for profile, _, _ in measured.values()])
+    drafts = {path: draft(*facts, style) for path, facts in measured.items()}
+    files = {path: drafted.render()[0] for path, drafted in drafts.items()}
+    checks = sum(len(drafted.checks) + bool(drafted.types) for drafted in drafts.values())
     if not files:
         raise UsageError("cannot read any of the tables. {}: {}".format(*next(iter(skipped.items()))))
     if not dry_run:

@@ -1,6 +1,7 @@
-"""A table in, a draft of its checks out.
+"""Tables in, drafts of their checks out.
 
-catalog -> measuring -> Profile -> drafting -> Draft
-               |                       |
-           candidates               privacy
+catalog -> sampling -> measuring, keys -> Profile -> references -> drafting, limits -> Draft
+
+Candidates are drawn from a table's first rows, at most half of it, and tested on the rest. One that the rest refutes
+is widened to fit every row, and is then uncertain.
 """

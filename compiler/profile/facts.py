@@ -6,6 +6,7 @@ from typing import Literal
 
 from ..model import File
 from ..names import Name, Table
+from ..read.local_files import file_stem
 
 Kind = Literal["integer", "number", "text", "time", "date", "uuid", "other"]
 
@@ -16,6 +17,7 @@ class Column:
     kind: Kind
     is_required: bool = False  # the table forbids NULL
     is_written: bool = False  # its type is text, and its first values are of this kind
+    marker: str | None = None  # the text, such as NA, that it holds for a missing value
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,46 @@ class Shape:
     keys: tuple[tuple[Name, ...], ...] = ()
     foreign_keys: tuple[ForeignKey, ...] = ()
 
+    @property
+    def name(self) -> str:
+        return file_stem(self.rows) if isinstance(self.rows, File) else self.rows.parts[-1].text
+
+
+@dataclass(frozen=True)
+class Drawn:
+    """A column in the rows that candidates are drawn from."""
+
+    rows: int
+    present: int
+    counts: dict[str, int]  # the rows of each value, or of some values if there are many
+    distinct: int
+    # Of its finite numbers, if it has any:
+    lowest: float = 0
+    highest: float = 0
+    mean: float = 0
+    near_highest: int = 0  # how many are within 5% of it
+    is_rising: bool = False  # as a counter is
+
+
+@dataclass(frozen=True)
+class Key:
+    """One that the rows show, and the catalog does not declare."""
+
+    columns: tuple[Column, ...]
+    # `named`: as a key is. `strong`: chance would have made repeats, and the later rows needed no further column.
+    evidence: Literal["named", "strong", "weak"]
+    period: tuple[Column, ...] = ()  # constant so far, such as the year, but needed once the table holds two periods
+    repeats: int = 0  # the rows beyond the first of each key
+
+
+@dataclass(frozen=True)
+class Reference:
+    """One that the rows show, and the catalog does not declare."""
+
+    key: ForeignKey
+    is_named: bool
+    orphans: int
+
 
 @dataclass
 class Profile:
@@ -41,13 +83,23 @@ class Profile:
 
     shape: Shape
     total: int = 0
-    nulls: dict[Name, int] = field(default_factory=dict)
+    nulls: dict[Name, int] = field(default_factory=dict)  # markers included
+    drawn: dict[Column, Drawn] = field(default_factory=dict)
     bounds: dict[Column, tuple[Decimal, Decimal]] = field(default_factory=dict)
+    means: dict[Column, float] = field(default_factory=dict)
+    formats: dict[Column, str] = field(default_factory=dict)  # that of every value
     ordered: list[tuple[Column, Column]] = field(default_factory=list)  # the second is never before the first
     orphans: dict[ForeignKey, int] = field(default_factory=dict)
     values: dict[Column, dict[str, int]] = field(default_factory=dict)  # with their rows, where there are few
     days_ago: dict[Column, list[int]] = field(default_factory=dict)  # those on which there are rows, newest first
-    unique: list[Column] = field(default_factory=list)
+    keys: list[Key] = field(default_factory=list)
+    key_values: dict[Column, frozenset[str]] = field(default_factory=dict)  # in the first rows
+    references: list[Reference] = field(default_factory=list)
 
     def present(self, column: Column) -> int:
         return self.total - self.nulls[column.name]
+
+    def key_columns(self) -> set[Name]:
+        """Those of the keys that hold, declared or found."""
+        found = (column.name for key in self.keys if not key.repeats for column in (*key.period, *key.columns))
+        return {*found, *(name for key in self.shape.keys for name in key)}

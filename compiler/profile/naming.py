@@ -1,4 +1,4 @@
-"""What a column's name says of it. Data alone cannot tell a rule from a coincidence."""
+"""What a column's name hints at. The rows must bear a hint out."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -24,6 +24,16 @@ _SIGNED = vocabulary(
     "delta change diff difference balance profit margin net growth gain loss offset adjustment variance error "
     "temperature temp lat latitude lon lng long longitude elevation altitude x y z"
 )
+_CALENDAR = {
+    "year": (1000, 2999), "quarter": (1, 4), "month": (1, 12), "week": (0, 53), "day": (1, 31), "weekday": (0, 7),
+    "hour": (0, 24), "minute": (0, 59),
+}  # fmt: skip
+_DEGREES = {
+    **dict.fromkeys(("lat", "latitude"), (-90, 90)),
+    **dict.fromkeys(("lon", "lng", "long", "longitude"), (-180, 180)),
+}
+# `orders_per_day` and `visits_last_month` are no part of a date.
+_SPANS = vocabulary("per a by last this next prior previous past first each every avg mean sum total count num")
 # From the likeliest to be set at each load.
 _LOAD_TIMES = (
     vocabulary("loaded load synced sync ingested ingestion etl updated update modified refreshed"),
@@ -65,9 +75,48 @@ def is_label(column: Column) -> bool:
 def is_own_id(column: Column, table: str) -> bool:
     """`id`, or `order_id` in `stg_orders`."""
     *thing, last = _words(column)
-    singular = re.sub(r"(ies|es|s|y|e)$", "", "".join(thing))
-    named = bool(singular) and re.search(rf"{singular}(ies|es|s|y|e)?$", "".join(words(table)))
-    return last in _POINTERS and (not thing or bool(named))
+    return last in _POINTERS and (not thing or _is_one_of("".join(thing), table))
+
+
+def _is_one_of(thing: str, table: str) -> bool:
+    singular = re.sub(r"(ies|es|s|y|e)$", "", thing)
+    return bool(singular and re.search(rf"{singular}(ies|es|s|y|e)?$", "".join(words(table))))
+
+
+def points_to(column: Column, table: str, key: Column) -> bool:
+    """Whether the names say that the column holds this key of that table."""
+    *thing, last = own = _words(column)
+    if own == _words(key):
+        return bool(thing) or last not in _POINTERS | _LABELS
+    said = thing if last in _POINTERS | _LABELS else own
+    return any(_is_one_of("".join(said[start:]), table) for start in range(len(said)))
+
+
+def is_calendar(column: Column) -> bool:
+    """A time or a part of one, other than that of the load, in which a row loaded twice would differ."""
+    found = _words(column)
+    is_part = column.kind == "integer" and not _CALENDAR.keys().isdisjoint(found) and _SPANS.isdisjoint(found)
+    return (is_part or column.kind in ("time", "date")) and not is_load_stamp(column)
+
+
+def is_load_stamp(column: Column) -> bool:
+    return not _LOAD_TIMES[0].isdisjoint(_words(column))
+
+
+def natural_limits(column: Column) -> tuple[int, int] | None:
+    found = _words(column)
+    if column.kind == "integer":
+        return _CALENDAR.get(found[0] if found[1:2] == ("of",) else found[-1]) if _is_date_part(found) else None
+    return _DEGREES.get(found[-1]) or (_DEGREES.get(found[0]) if found[0] != "long" else None)
+
+
+def _is_date_part(found: tuple[str, ...]) -> bool:
+    """Not `day_of_year`, whose first rows may fit a month."""
+    return _SPANS.isdisjoint(found) and (found[1:2] != ("of",) or found[0] != "day" or found[-1] == "month")
+
+
+def is_signed(column: Column) -> bool:
+    return not _SIGNED.isdisjoint(_words(column))
 
 
 def is_category(column: Column) -> bool:
@@ -76,9 +125,9 @@ def is_category(column: Column) -> bool:
 
 
 def is_quantity(column: Column) -> bool:
-    """A number whose sign is no accident."""
+    """A number whose size means something."""
     is_code = is_pointer(column) or is_label(column) or (is_category(column) and column.kind == "integer")
-    return column.kind in ("integer", "number") and not is_code and _SIGNED.isdisjoint(_words(column))
+    return column.kind in ("integer", "number") and not is_code
 
 
 def load_times(columns: Sequence[Column]) -> list[Column]:

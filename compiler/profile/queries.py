@@ -1,4 +1,4 @@
-"""What `suggest` asks of a table. Each query scans it once, however many columns it has."""
+"""What `suggest` asks of a table. No query's scans grow with its columns."""
 
 from collections.abc import Collection, Iterable, Sequence
 
@@ -7,6 +7,8 @@ from ..dialect.macros import Macros
 from ..model import File
 from ..names import ROW_ALIAS, Name, Table
 from .facts import Column, ForeignKey
+
+MAX_TEXT = 100  # a value that is fetched is cut there
 
 
 class Queries:
@@ -19,9 +21,37 @@ class Queries:
     def value(self, column: Column) -> str:
         return self._q.profiled_column(column.name)
 
-    def first_rows(self, columns: Iterable[Column], count: int, width: int) -> str:
-        texts = (f"substr({self._q.text(self.value(column))}, 1, {width})" for column in columns)
-        return f"{self.select(texts)} LIMIT {count}"
+    def is_missing(self, column: Column) -> str:
+        is_marked = f" OR {self._q.among(self.value(column), 'IN', [column.marker])}" if column.marker else ""
+        return f"{self.value(column)} IS NULL{is_marked}"
+
+    def first_rows(self, columns: Iterable[Column], count: int) -> str:
+        return f"{self.select(map(self._cut, columns))} LIMIT {count}"
+
+    def _cut(self, column: Column) -> str:
+        return f"substr({self._q.text(self.value(column))}, 1, {MAX_TEXT})"
+
+    def repeating_rows(self, key: Sequence[Column], columns: Iterable[Column]) -> str:
+        """Some rows of some values of the key that repeat."""
+        parts = [self._q.key_part(column) for column in key]
+        repeated = self.select(f"{part} AS k{n}" for n, part in enumerate(parts))
+        return f"""{self.select(map(self._cut, columns))}
+JOIN ({repeated} GROUP BY {", ".join(parts)} HAVING count(*) > 1 LIMIT 20) AS repeated
+  ON {" AND ".join(f"{part} = repeated.k{n}" for n, part in enumerate(parts))}
+LIMIT 1000"""
+
+    def orphans(self, columns: Sequence[Column], parent: "Queries", parent_columns: Sequence[Column]) -> str:
+        """By grouping, since a look-up for each row takes quadratic time where the parent has no index."""
+        ours, theirs = (
+            [f"{self._q.listed_value(column)} AS k{n}" for n, column in enumerate(side)]
+            for side in (columns, parent_columns)
+        )
+        present = " AND ".join(f"{self.value(column)} IS NOT NULL" for column in columns)
+        return f"""SELECT coalesce(sum(children), 0) FROM (
+  SELECT count(*) AS children FROM (
+    {self.select([*ours, "0 AS is_parent"])} WHERE {present} UNION ALL {parent.select([*theirs, "1"])}
+  ) AS sides GROUP BY {", ".join(f"k{n}" for n in range(len(columns)))} HAVING max(is_parent) = 0
+) AS orphans"""
 
     def select(self, items: Iterable[str]) -> str:
         return f"SELECT {', '.join(items)} FROM {self._source}"
