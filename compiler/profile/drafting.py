@@ -44,6 +44,7 @@ def draft(profile: Profile, subject: Mapping[str, Value], types: Mapping[str, st
         *_references(profile, notes),
         *_grouped(_not_null(profile, style.dialect)),
         *_grouped(_value_sets(profile, notes)),
+        *_grouped(_formats(profile)),
         *_grouped(_ranges(profile, style)),
         *_means(profile, types, style),
         *_sequences(profile, style.dialect),
@@ -128,18 +129,16 @@ def _references(profile: Profile, notes: list[str]) -> Iterator[DraftCheck]:
             notes.append(f"The foreign key on {columns} is left out: {counted(orphans, 'row')} break it today.")
         else:
             yield check(key, {}, "Declared as a foreign key.")
-    for found in sorted(profile.references, key=lambda found: (bool(found.orphans), not found.is_named)):
+    for found in sorted(profile.references, key=lambda found: bool(found.orphans)):
+        grade, comment = {} if found.evidence == "named" else STRAYS_WARN, "Every row has a parent there."
         if found.orphans:
-            usual = share_above(found.orphans / profile.total, 1.5)
+            grade = {"warn_above": f"{share_above(found.orphans / profile.total, 1.5)}%"}
             comment = f"All but {counted(found.orphans, 'row')} have a parent there."
-            yield check(found.key, {"warn_above": f"{usual}%"}, comment)
-        else:
-            grade: Options = {} if found.is_named else STRAYS_WARN
-            if len(found.key.columns) > 1:  # the tables may only cover the same ground, as flights and weather do
-                grade = GAPS_WARN
-            yield check(
-                found.key, grade if profile.total >= _MIN_ROWS_TO_FAIL else WARNS, "Every row has a parent there."
-            )
+        elif found.evidence == "weak" or profile.total < _MIN_ROWS_TO_FAIL:
+            grade = WARNS
+        elif len(found.key.columns) > 1:  # the tables may only cover the same ground, as flights and weather do
+            grade = GAPS_WARN
+        yield check(found.key, grade, comment)
 
 
 def _not_null(profile: Profile, dialect: str) -> Iterator[DraftCheck]:
@@ -194,6 +193,16 @@ def _value_sets(profile: Profile, notes: list[str]) -> Iterator[DraftCheck]:
             else:
                 yield DraftCheck("accepted_values", options, "Few values, and the later rows brought no new one.")
     notes += [f"The few values of {', '.join(names)} are not listed, since {why}." for why, names in unlisted.items()]
+
+
+def _formats(profile: Profile) -> Iterator[DraftCheck]:
+    for column, (name, misfits) in profile.formats.items():
+        options: Options = {"column": str(column.name), "format": name}
+        if not misfits:
+            yield DraftCheck("pattern", {**options, **STRAYS_WARN}, "Every value is of this form.")
+        elif 10 * misfits <= profile.present(column):
+            usual = share_above(misfits / profile.total, 2)
+            yield DraftCheck("pattern", {**options, "warn_above": f"{usual}%"}, "Nearly every value is of this form.")
 
 
 def _ranges(profile: Profile, style: Style) -> Iterator[DraftCheck]:

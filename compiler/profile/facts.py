@@ -9,6 +9,8 @@ from ..names import Name, Table
 from ..read.local_files import file_stem
 
 Kind = Literal["integer", "number", "text", "time", "date", "uuid", "other"]
+# Why a rule that holds is no coincidence: names say so too, the rows alone say so, or it may well be one.
+Evidence = Literal["named", "strong", "weak"]
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,7 @@ class Key:
     """One that the rows show, and the catalog does not declare."""
 
     columns: tuple[Column, ...]
-    # `named`: as a key is. `strong`: chance would have made repeats, and the later rows needed no further column.
-    evidence: Literal["named", "strong", "weak"]
+    evidence: Evidence  # strong if chance would have made repeats, and the later rows needed no further column
     period: tuple[Column, ...] = ()  # constant so far, such as the year, but needed once the table holds two periods
     repeats: int = 0  # the rows beyond the first of each key
 
@@ -73,7 +74,7 @@ class Reference:
     """One that the rows show, and the catalog does not declare."""
 
     key: ForeignKey
-    is_named: bool
+    evidence: Evidence
     orphans: int
 
 
@@ -87,7 +88,7 @@ class Profile:
     drawn: dict[Column, Drawn] = field(default_factory=dict)
     bounds: dict[Column, tuple[Decimal, Decimal]] = field(default_factory=dict)
     means: dict[Column, float] = field(default_factory=dict)
-    formats: dict[Column, str] = field(default_factory=dict)  # that of every value
+    formats: dict[Column, tuple[str, int]] = field(default_factory=dict)  # with the rows that are not of it
     ordered: list[tuple[Column, Column]] = field(default_factory=list)  # the second is never before the first
     orphans: dict[ForeignKey, int] = field(default_factory=dict)
     values: dict[Column, dict[str, int]] = field(default_factory=dict)  # with their rows, where there are few

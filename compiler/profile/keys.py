@@ -22,6 +22,7 @@ _MIN_ROWS_FOR_LABEL_KEY, _MIN_ROWS_FOR_POINTER_KEY = 100, 5000
 # Where chance would make this many repeats, it makes none once in 20,000 tables.
 _TELLING_REPEATS = 10
 _MAX_SHARE_OF_REPEATS = 0.05
+_UNLIKELY = 2.5  # the cost of a column that is neither named nor written like part of a key
 
 
 def measure_keys(catalog: Catalog, profile: Profile, sample: Sample) -> None:
@@ -30,7 +31,10 @@ def measure_keys(catalog: Catalog, profile: Profile, sample: Sample) -> None:
     named = _named_keys(profile, sample, complete)
     search = _Search(profile, sample, [c for c in complete if (c.name,) not in shape.keys])
     tested: list[Key] = []
+    found: list[Key] = []
     for _ in range(_ROUNDS):
+        if found:
+            search.learn_why_not(catalog, found[0])
         has_key = bool(shape.keys or named or profile.keys)
         proposed = search.best([*tested, *named], is_second_key=has_key)
         found = _tested(catalog, profile, [*named, *proposed])
@@ -40,7 +44,6 @@ def measure_keys(catalog: Catalog, profile: Profile, sample: Sample) -> None:
         tested, named = tested + found, []
         if shape.keys or profile.keys or not found:
             break
-        search.learn_why_not(catalog, found[0])
     if not shape.keys and not profile.keys and profile.total >= _MIN_ROWS_FOR_SEARCH:
         # With no key, a load that ran twice still shows as many more rows that are alike.
         near = [*tested, *_tested(catalog, profile, list(_most_of_a_row(sample)))]
@@ -74,8 +77,8 @@ def _named_keys(profile: Profile, sample: Sample, complete: Sequence[Column]) ->
 
     def period(column: Column) -> tuple[Column, ...]:
         """In `year, team_id, wins`, the id is unique only for as long as there is one year."""
-        before = (c for c in complete[: complete.index(column)] if naming.is_calendar(c) and sample.rows > 1)
-        return tuple(c for c in before if len(set(sample.values[c])) == 1)
+        before = complete[: complete.index(column)] if sample.rows > 1 and not naming.is_row_id(column) else ()
+        return tuple(c for c in before if naming.is_calendar(c) and len(set(sample.values[c])) == 1)
 
     return [Key((column,), "named", period(column)) for column in sorted(distinct, key=rows_needed)[:_MAX_NAMED]]
 
@@ -94,7 +97,9 @@ class _Search:
         """Low for a column that keys are usually made of. They also tend to stand first."""
         is_hinted = naming.is_pointer(column) or naming.is_label(column) or naming.is_calendar(column)
         is_code = column.kind == "text" and not any(" " in value for value in self._counts[column])
-        return (1 if is_hinted else 1.5 if is_code else 2.5) + min(0.9, self._profile.shape.columns.index(column) / 30)
+        return (1 if is_hinted else 1.5 if is_code else _UNLIKELY) + min(
+            0.9, self._profile.shape.columns.index(column) / 30
+        )
 
     def best(self, tried: Sequence[Key], is_second_key: bool) -> list[Key]:
         """Beside an id, which a second load would number anew, only a key that is surely no coincidence is of use."""
@@ -104,7 +109,8 @@ class _Search:
         varying = [c for c in self._costs if any(len(set(part[c])) > 1 for part in self._parts)]
         period = tuple(column for column in self._costs if column not in varying and naming.is_calendar(column))
         ids = {key.columns[0] for key in tried if key.evidence == "named" and not key.repeats}
-        columns = sorted((c for c in varying if c not in ids), key=self._costs.__getitem__)[:_MAX_SEARCHED]
+        able = (c for c in varying if c not in ids and not (is_second_key and self._costs[c] >= _UNLIKELY))
+        columns = sorted(able, key=self._costs.__getitem__)[:_MAX_SEARCHED]
         refuted = [set(key.columns) for key in tried]
         found = (parts for parts in self._minimal_keys(columns) if set(parts) not in refuted)
         keys = [self._judged(parts, period) for parts in islice(found, _WEIGHED_PER_ROUND)]

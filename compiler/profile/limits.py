@@ -43,7 +43,7 @@ def null_limit(profile: Profile, column: Column) -> Limit | None:
         return None
     options = {"warn_above": f"{warn}%"}
     fail = share_above(nulls / profile.total, 30, least=50)
-    if drawn and fail and profile.present(column) >= _MIN_ROWS_TO_FAIL:
+    if drawn and fail and fail > warn and profile.present(column) >= _MIN_ROWS_TO_FAIL:
         early = drawn.rows - drawn.present
         shares = early / drawn.rows, (nulls - early) / (profile.total - drawn.rows)
         if 100 * max(shares) <= (share_above(min(shares), 3, least=5) or 0):
@@ -75,7 +75,8 @@ def range_limit(profile: Profile, column: Column, tells_sizes: bool) -> Limit | 
     bounds: dict[str, Value] = {} if is_signed else {"min": int(counts_from_one)}
     is_sure = present >= _MIN_ROWS_TO_FAIL
     size = float(max(-lowest, highest))
-    if not (tells_sizes and size) or drawn.is_rising:
+    is_counter = drawn.is_rising or any(key.columns == (column,) and key.evidence == "strong" for key in profile.keys)
+    if not (tells_sizes and size) or is_counter:
         return Limit({**bounds, **({} if is_sure else WARNS)}, "Never negative.") if bounds else None
     steps = (1,) if is_named_as_private(column) else (1, 2, 5)
     if is_signed:

@@ -3,9 +3,13 @@
 The first rows only propose. Whatever a draft claims has been measured on every row.
 """
 
+import re
+from collections.abc import Iterator
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
+from ..formats import FORMATS
 from . import naming
 from .catalog import Catalog
 from .facts import Column, Profile, Shape
@@ -21,7 +25,7 @@ MIN_ROWS_FOR_RULES = 50
 DAYS_PAST, DAYS_AHEAD = 35, 2
 HUGE = 10**15  # beyond it a sum may overflow, and a bound has too many digits
 
-_MAX_LOAD_TIMES, _MAX_MEANS = 3, 3
+_MAX_LOAD_TIMES, _MAX_MEANS, _MAX_FORMATS = 3, 3, 8
 _MAX_AGGREGATES = 1600  # PostgreSQL's limit on a select list
 
 
@@ -44,6 +48,7 @@ def _measure_columns(catalog: Catalog, profile: Profile, sample: Sample) -> list
     numbers = [column for column in shape.columns if column.kind in ("integer", "number")]
     profile.drawn = sample.describe()
     averaged = _worth_a_mean(profile)
+    formats = dict(islice(_likely_formats(profile), _MAX_FORMATS))
     pairs = list(dict.fromkeys(naming.sequences([column for column in shape.columns if not column.marker])))
     texts = {column.name for column in shape.columns if column.kind == "text"}
     asked: dict[Any, str] = {
@@ -53,6 +58,7 @@ def _measure_columns(catalog: Catalog, profile: Profile, sample: Sample) -> list
         **{("lowest", column): f"min({q.typed(column)})" for column in numbers},
         **{("highest", column): f"max({q.typed(column)})" for column in numbers},
         **{("mean", c): f"avg(CASE WHEN {q.typed(c)} BETWEEN 0 AND {HUGE} THEN {q.typed(c)} END)" for c in averaged},
+        **{("misfits", c): count_if(queries.is_not_of(c, FORMATS[name])) for c, name in formats.items()},
         **{(sign, a, b): count_if(f"{value(a)} {sign} {value(b)}") for a, b in pairs for sign in ("<=", ">")},
         **{key: count_if(queries.is_orphan(key, texts)) for key in shape.foreign_keys},
     }
@@ -69,6 +75,7 @@ def _measure_columns(catalog: Catalog, profile: Profile, sample: Sample) -> list
         if column not in mixed and profile.present(column):
             profile.bounds[column] = Decimal(str(found["lowest", column])), Decimal(str(found["highest", column]))
     profile.means = {c: float(found["mean", c] or 0) for c in averaged if c in profile.bounds}
+    profile.formats = {column: (name, found["misfits", column]) for column, name in formats.items()}
     held = ((a, b) for a, b in pairs if not found[">", a, b] and found["<=", a, b] >= MIN_ROWS_FOR_RULES)
     profile.ordered = [pair for pair in held if mixed.isdisjoint(pair)]
     return [column for column in shape.columns if column not in mixed and not column.marker]
@@ -85,6 +92,15 @@ def _worth_a_mean(profile: Profile) -> list[Column]:
     }
     chosen = sorted(tails, key=lambda column: -tails[column])[:_MAX_MEANS]
     return [column for column in tails if column in chosen]
+
+
+def _likely_formats(profile: Profile) -> Iterator[tuple[Column, str]]:
+    for column, drawn in profile.drawn.items():
+        if column.kind == "text" and not column.marker and 2 * drawn.present >= MIN_ROWS_FOR_RULES:
+            for name, form in FORMATS.items():
+                if sum(bool(re.fullmatch(form.regex, value)) for value in drawn.counts) >= 0.9 * len(drawn.counts):
+                    yield column, name
+                    break
 
 
 def _may_be_listed(column: Column, sample: Sample, profile: Profile) -> bool:

@@ -68,6 +68,11 @@ def is_pointer(column: Column) -> bool:
     return _words(column)[-1] in _POINTERS or column.kind == "uuid"
 
 
+def is_row_id(column: Column) -> bool:
+    """One that is new in every row, whatever the rows are about."""
+    return column.kind == "uuid" or (is_pointer(column) and len(_words(column)) == 1)
+
+
 def is_label(column: Column) -> bool:
     return _words(column)[-1] in _LABELS
 
@@ -79,8 +84,14 @@ def is_own_id(column: Column, table: str) -> bool:
 
 
 def _is_one_of(thing: str, table: str) -> bool:
-    singular = re.sub(r"(ies|es|s|y|e)$", "", thing)
-    return bool(singular and re.search(rf"{singular}(ies|es|s|y|e)?$", "".join(words(table))))
+    return bool(endings := _endings(thing)) and "".join(words(table)).endswith(endings)
+
+
+@cache
+def _endings(thing: str) -> tuple[str, ...]:
+    """Its singular and plural, among some forms that are neither."""
+    stem = re.sub(r"(ies|es|s|y|e)$", "", thing)
+    return tuple(stem + ending for ending in ("", "ies", "es", "s", "y", "e") if stem)
 
 
 def points_to(column: Column, table: str, key: Column) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from ..dialect import Dialect
 from ..dialect.macros import Macros
+from ..formats import Format
 from ..model import File
 from ..names import ROW_ALIAS, Name, Table
 from .facts import Column, ForeignKey
@@ -24,6 +25,9 @@ class Queries:
     def is_missing(self, column: Column) -> str:
         is_marked = f" OR {self._q.among(self.value(column), 'IN', [column.marker])}" if column.marker else ""
         return f"{self.value(column)} IS NULL{is_marked}"
+
+    def is_not_of(self, column: Column, form: Format) -> str:
+        return f"NOT ({self._q.has_format(self.value(column), form)})"
 
     def first_rows(self, columns: Iterable[Column], count: int) -> str:
         return f"{self.select(map(self._cut, columns))} LIMIT {count}"

@@ -1,16 +1,17 @@
 """Which columns hold the key of another of the tables. The first rows propose parents, and the database tests them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import get_args
 
 from ..execute.session import StatementError
 from ..model import File
 from ..names import Name, Table
 from . import naming
 from .catalog import Catalog
-from .facts import Column, ForeignKey, Profile, Reference
+from .facts import Column, Evidence, ForeignKey, Profile, Reference
 
 _MAX_TESTS, _MAX_TESTS_OF_COLUMN = 12, 2  # for one table
 _MIN_SHARE_GUESSED, _MIN_SHARE_FOUND = 0.5, 0.75
@@ -30,31 +31,35 @@ class _Parent:
 
 @dataclass(frozen=True)
 class _Candidate:
-    columns: tuple[Column, ...]
     parent: _Parent
-    parent_columns: tuple[Column, ...]
-    is_named: bool
+    columns: tuple[Column, ...]
+    period: tuple[Column, ...]  # none, if the table lacks a part of the parent's
+    evidence: Evidence
     share_found: float
+
+    def rank(self) -> tuple[int, float, bool]:
+        return get_args(Evidence).index(self.evidence), -round(self.share_found, 2), not self.parent.is_sure
 
 
 def find_references(catalog: Catalog, profiles: Sequence[Profile]) -> None:
     parents = list(_parents(profiles))
     for profile in profiles:
-        settled = {name for key in profile.shape.foreign_keys for name in key.columns}
-        columns = [c for c, drawn in profile.drawn.items() if drawn.present and c.kind != "number" and not c.marker]
+        declared = {name for key in profile.shape.foreign_keys for name in key.columns}
+        columns = {
+            column.name.text.lower(): column
+            for column, drawn in profile.drawn.items()
+            if drawn.present and column.kind != "number" and not column.marker and column.name not in declared
+        }
         others = (parent for parent in parents if parent.profile is not profile)
-        candidates = [candidate for parent in others for candidate in _candidates(profile, columns, parent)]
-        candidates.sort(key=lambda c: (not c.is_named, -round(c.share_found, 2), not c.parent.is_sure, len(c.columns)))
-        tests = Counter[Name]()
-        for candidate in candidates:
-            own = [column.name for column in candidate.columns]
-            if settled.issuperset(own) or tests[own[-1]] == _MAX_TESTS_OF_COLUMN or tests.total() == _MAX_TESTS:
+        tests, settled = Counter[tuple[Column, ...]](), set()
+        for found in sorted((c for p in others for c in _candidates(profile, columns, p)), key=_Candidate.rank):
+            if found.columns in settled or tests[found.columns] == _MAX_TESTS_OF_COLUMN or tests.total() == _MAX_TESTS:
                 continue
-            tests[own[-1]] += 1
+            tests[found.columns] += 1
             with suppress(StatementError):  # two tables that can each be read need not compare
-                if reference := _tested(catalog, profile, candidate):
+                if reference := _tested(catalog, profile, found):
                     profile.references.append(reference)
-                    settled.update(own if len(own) == 1 else ())
+                    settled.add(found.columns)
 
 
 def _parents(profiles: Sequence[Profile]) -> Iterator[_Parent]:
@@ -76,24 +81,22 @@ def _parents(profiles: Sequence[Profile]) -> Iterator[_Parent]:
                 yield _Parent(profile, name, key.columns, key.period, key.evidence == "named")
 
 
-def _candidates(profile: Profile, columns: Sequence[Column], parent: _Parent) -> Iterator[_Candidate]:
+def _candidates(profile: Profile, columns: Mapping[str, Column], parent: _Parent) -> Iterator[_Candidate]:
     def namesakes(theirs: Sequence[Column]) -> tuple[Column, ...]:
         """Of all of them, or none."""
-        own = {column.name.text.lower(): column for column in columns} if theirs else {}
-        found = tuple(own[name] for column in theirs if (name := column.name.text.lower()) in own)
-        return found if len(found) == len(theirs) else ()
+        names = [column.name.text.lower() for column in theirs]
+        return tuple(columns[name] for name in names) if columns.keys() >= set(names) else ()
 
-    period = namesakes(parent.period)
-    if len(parent.columns) > 1:
-        choices = [(found, True) for found in [namesakes(parent.columns)] if found]
-    else:
-        choices = [((c,), naming.points_to(c, parent.profile.shape.name, parent.columns[0])) for c in columns]
-    for own, is_named in choices:
+    is_single = len(parent.columns) == 1
+    for own in [(column,) for column in columns.values()] if is_single else filter(None, [namesakes(parent.columns)]):
         pairs = list(zip(own, parent.columns, strict=True))
-        share = min(_share_found(profile, column, parent.profile, key, is_named) for column, key in pairs)
-        if share >= _MIN_SHARE_GUESSED and not _is_the_owner(profile, own, parent):
-            theirs = (*parent.period, *parent.columns) if period else parent.columns
-            yield _Candidate((*period, *own), parent, theirs, is_named, share)
+        if not all(a.kind == b.kind or {a.kind, b.kind} == {"text", "uuid"} for a, b in pairs):
+            continue
+        evidence = _evidence(profile, own[0], parent.profile, parent.columns[0]) if is_single else "named"
+        if evidence and not _is_the_owner(profile, own, parent):
+            share = min(_share_found(profile, column, parent.profile, key) for column, key in pairs)
+            if share >= _MIN_SHARE_GUESSED:
+                yield _Candidate(parent, own, namesakes(parent.period), evidence, share)
 
 
 def _is_the_owner(profile: Profile, columns: tuple[Column, ...], parent: _Parent) -> bool:
@@ -107,38 +110,40 @@ def _is_the_owner(profile: Profile, columns: tuple[Column, ...], parent: _Parent
     return not is_theirs and profile.total >= parent.profile.total
 
 
-def _share_found(profile: Profile, column: Column, parent: Profile, key: Column, is_named: bool) -> float:
-    """A guess from the first rows of both, and 0 where a match would say nothing."""
-    if column.kind != key.kind and {column.kind, key.kind} != {"text", "uuid"}:
-        return 0
-    counts, known = profile.drawn[column].counts, parent.key_values[key]
-    found = known.intersection(counts)
-    if not is_named and not _is_no_accident(profile, column, parent, key, len(found)):
-        return 0
+def _evidence(profile: Profile, column: Column, parent: Profile, key: Column) -> Evidence | None:
+    """What it would say if the column's values were all among the key's."""
+    if naming.points_to(column, parent.shape.name, key):
+        return "named"
+    drawn = profile.drawn[column]
+    if column.kind in ("text", "uuid"):
+        return "strong" if len(parent.key_values[key].intersection(drawn.counts)) >= _MIN_TEXTS else None
+    if drawn.distinct < _MIN_NUMBERS or column not in profile.bounds or key not in parent.bounds:
+        return None
+    lowest, highest = parent.bounds[key]
+    if 10 * parent.total <= highest - lowest and not naming.is_quantity(key):
+        return "strong" if len(parent.key_values[key].intersection(drawn.counts)) >= _MIN_NUMBERS else None
+    # Any small count is among the ids 1 to 1,000. An id that reaches as high as they do, and no higher, may be one.
+    return (
+        "weak" if naming.is_pointer(column) and 9 * highest <= 10 * profile.bounds[column][1] <= 10 * highest else None
+    )
+
+
+def _share_found(profile: Profile, column: Column, parent: Profile, key: Column) -> float:
+    """A guess from the first rows of both."""
     if 2 * parent.drawn[key].rows + 1 < parent.total:  # we have seen only some of its keys
         return _MIN_SHARE_GUESSED
-    return sum(counts[value] for value in found) / sum(counts.values())
+    counts = profile.drawn[column].counts
+    return sum(counts[value] for value in parent.key_values[key].intersection(counts)) / sum(counts.values())
 
 
-def _is_no_accident(profile: Profile, column: Column, parent: Profile, key: Column, found: int) -> bool:
-    if column.kind in ("text", "uuid"):
-        return found >= _MIN_TEXTS
-    if column.kind != "integer" or column not in profile.bounds or key not in parent.bounds:
-        return False
-    # Any small count is among the ids 1 to 1,000. An id that reaches as high as they do, and no higher, is not any.
-    lowest, highest = parent.bounds[key]
-    is_sparse = 10 * parent.total <= highest - lowest and not naming.is_quantity(key)
-    reach = profile.bounds[column][1]
-    spans = naming.is_pointer(column) and 9 * highest <= 10 * reach <= 10 * highest
-    return (is_sparse and found >= _MIN_NUMBERS) or (spans and profile.drawn[column].distinct >= _MIN_NUMBERS)
-
-
-def _tested(catalog: Catalog, profile: Profile, candidate: _Candidate) -> Reference | None:
-    parent = candidate.parent
-    ours, theirs = catalog.queries(profile.shape.rows), catalog.queries(parent.profile.shape.rows)
-    ((orphans,),) = catalog.ask(ours.orphans(candidate.columns, theirs, candidate.parent_columns))
-    rows = min(map(profile.present, candidate.columns))
-    if orphans > ((1 - _MIN_SHARE_FOUND) * rows if candidate.is_named or rows >= _MIN_ROWS_TO_EXCUSE else 0):
+def _tested(catalog: Catalog, profile: Profile, found: _Candidate) -> Reference | None:
+    parent = found.parent
+    ours, theirs = (*found.period, *found.columns), (*(parent.period if found.period else ()), *parent.columns)
+    query = catalog.queries(profile.shape.rows).orphans(ours, catalog.queries(parent.profile.shape.rows), theirs)
+    ((orphans,),) = catalog.ask(query)
+    rows = min(map(profile.present, ours))
+    is_excused = found.evidence == "named" or (found.evidence == "strong" and rows >= _MIN_ROWS_TO_EXCUSE)
+    if orphans > ((1 - _MIN_SHARE_FOUND) * rows if is_excused else 0):
         return None
-    own, parents = (tuple(column.name for column in side) for side in (candidate.columns, candidate.parent_columns))
-    return Reference(ForeignKey(own, parent.name, parents), candidate.is_named, int(orphans))
+    key = ForeignKey(tuple(column.name for column in ours), parent.name, tuple(column.name for column in theirs))
+    return Reference(key, found.evidence, int(orphans))
