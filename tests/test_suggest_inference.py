@@ -36,7 +36,7 @@ def by_column(checks):
 @EVERY_ENGINE
 def test_a_draft_passes_the_next_month_and_flags_each_damage(anywhere):
     database = anywhere.database
-    database.create("shops", {"sign": "text", "floors": "int"}, [(shop, 1 + n % 3) for n, shop in enumerate(SHOPS)])
+    database.create("outlets", {"sign": "text", "floors": "int"}, [(shop, 1 + n % 3) for n, shop in enumerate(SHOPS)])
     database.create("customers", {"id": "int"}, [(n,) for n in range(1, 201)])
     database.create("items", {"id": "int"}, [(n,) for n in range(1, 100)])
     database.create("sales", SALES, sales(1))
@@ -44,7 +44,7 @@ def test_a_draft_passes_the_next_month_and_flags_each_damage(anywhere):
     assert found["unique"] == [{"columns": ["year", "month", "shop", "till"], **STRAYS}]
     assert found["references"] == [
         {"columns": ["item_id"], "to": "items", "to_columns": ["id"]},
-        {"columns": ["shop"], "to": "shops", "to_columns": ["sign"], **STRAYS},
+        {"columns": ["shop"], "to": "outlets", "to_columns": ["sign"], **STRAYS},
         {"columns": ["buyer_id"], "to": "customers", "to_columns": ["id"], "severity": "warn"},
     ]
     ranges = by_column(found["range"])

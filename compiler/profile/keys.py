@@ -78,7 +78,7 @@ def _named_keys(profile: Profile, sample: Sample, complete: Sequence[Column]) ->
     def period(column: Column) -> tuple[Column, ...]:
         """In `year, team_id, wins`, the id is unique only for as long as there is one year."""
         before = complete[: complete.index(column)] if sample.rows > 1 and not naming.is_row_id(column) else ()
-        return tuple(c for c in before if naming.is_calendar(c) and len(set(sample.values[c])) == 1)
+        return tuple(c for c in before if naming.is_period(c) and len(set(sample.values[c])) == 1)
 
     return [Key((column,), "named", period(column)) for column in sorted(distinct, key=rows_needed)[:_MAX_NAMED]]
 
@@ -107,7 +107,7 @@ class _Search:
         if self._profile.total < _MIN_ROWS_FOR_SEARCH or any(len(key) > 1 for key in shape.keys):
             return []
         varying = [c for c in self._costs if any(len(set(part[c])) > 1 for part in self._parts)]
-        period = tuple(column for column in self._costs if column not in varying and naming.is_calendar(column))
+        period = tuple(column for column in self._costs if column not in varying and naming.is_period(column))
         ids = {key.columns[0] for key in tried if key.evidence == "named" and not key.repeats}
         able = (c for c in varying if c not in ids and not (is_second_key and self._costs[c] >= _UNLIKELY))
         columns = sorted(able, key=self._costs.__getitem__)[:_MAX_SEARCHED]
@@ -183,5 +183,5 @@ def _most_of_a_row(sample: Sample) -> Iterator[Key]:
         if now > apart and len(chosen) < _MAX_PARTS_OF_ROW:
             chosen, apart = [*chosen, column], now
     if chosen:
-        period = tuple(column for column in distinct if distinct[column] == 1 and naming.is_calendar(column))
+        period = tuple(column for column in distinct if distinct[column] == 1 and naming.is_period(column))
         yield Key(tuple(column for column in distinct if column in chosen), "weak", period)

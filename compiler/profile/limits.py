@@ -93,7 +93,8 @@ def _ceiling(profile: Profile, column: Column) -> int | None:
     """That of a fraction or a percentage. Rain that happened to stay below an inch has few values near it."""
     drawn, highest = profile.drawn[column], profile.bounds[column][1]
     is_crowded = drawn.near_highest >= max(3, drawn.present / 100) and drawn.distinct > 2
-    return next((top for top in (1, 100) if is_crowded and 0.98 * top <= drawn.highest and highest <= top), None)
+    reached = 100 if drawn.highest == 100 else 1 if drawn.highest >= 0.98 else None
+    return reached if reached and is_crowded and highest <= reached else None
 
 
 def _is_scale(profile: Profile, column: Column) -> bool:

@@ -110,6 +110,11 @@ def is_calendar(column: Column) -> bool:
     return (is_part or column.kind in ("time", "date")) and not is_load_stamp(column)
 
 
+def is_period(column: Column) -> bool:
+    """`year` or `snapshot_date`, and not the `created_at` that one bulk load gave to every row."""
+    return is_calendar(column) and (_LOAD_TIMES[1] | {"at"}).isdisjoint(_words(column))
+
+
 def is_load_stamp(column: Column) -> bool:
     return not _LOAD_TIMES[0].isdisjoint(_words(column))
 

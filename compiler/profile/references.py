@@ -28,6 +28,10 @@ class _Parent:
     period: tuple[Column, ...]
     is_sure: bool  # the key is declared, or named like one
 
+    @property
+    def is_home(self) -> bool:
+        return naming.is_own_id(self.columns[0], self.profile.shape.name)
+
 
 @dataclass(frozen=True)
 class _Candidate:
@@ -37,8 +41,9 @@ class _Candidate:
     evidence: Evidence
     share_found: float
 
-    def rank(self) -> tuple[int, float, bool]:
-        return get_args(Evidence).index(self.evidence), -round(self.share_found, 2), not self.parent.is_sure
+    def rank(self) -> tuple[int, float, bool, bool]:
+        evidence = get_args(Evidence).index(self.evidence)
+        return evidence, -round(self.share_found, 2), not self.parent.is_home, not self.parent.is_sure
 
 
 def find_references(catalog: Catalog, profiles: Sequence[Profile]) -> None:
