@@ -5,6 +5,7 @@ import random
 import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
+from statistics import median_low
 
 import duckdb
 from suggest_data import DATA_SETS, PACKAGES, load
@@ -21,7 +22,7 @@ class Bench:
     """A project, and the data that it checks."""
 
     def __init__(self, data_set, data, folder):
-        self.set, self.folder = data_set, folder
+        self.set, self.folder, self.lengths = data_set, folder, []
         self.db = None if data_set.as_csv else folder / "data.duckdb"
         self.connection = duckdb.connect(self.db or ":memory:")
         self.connection.execute("ATTACH ':memory:' AS whole")
@@ -45,7 +46,8 @@ class Bench:
 
     def draft(self):
         subjects = [self.folder / f"{name}.csv" if self.set.as_csv else name for name in self.set.tables]
-        return sqlassay.suggest(subjects, db=self.db, out=self.folder, force=True)
+        drafts = sqlassay.suggest(subjects, db=self.db, out=self.folder, force=True).files
+        self.lengths += [text.count("\n") for text in drafts.values()]
 
     def test(self, name):
         report = sqlassay.test(self.folder, db=self.db, select=f"check_{name}_*")
@@ -145,5 +147,6 @@ if __name__ == "__main__":
                 groups["tuned on" if bench.set.is_tuned_on else "not tuned on"][trial][rank] += 1
             bench.connection.close()
         print_counts(label, counts)
+        print(f"  lines of a draft: median {median_low(bench.lengths)}, most {max(bench.lengths)}")
     for label, counts in groups.items():
         print_counts(label, counts)

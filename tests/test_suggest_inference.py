@@ -6,11 +6,11 @@ from datetime import datetime, timedelta
 import duckdb
 import pytest
 import yaml
+from test_suggest import PROFILED, drafted
 
 import sqlassay
 from sqlassay.profile import sampling
 from sqlassay.profile.catalog import Catalog
-from test_suggest import PROFILED, drafted
 
 STRAYS = {"warn_above": 0, "fail_above": "1%"}
 EVERY_ENGINE = pytest.mark.parametrize("anywhere", PROFILED, indirect=True)

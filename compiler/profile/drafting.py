@@ -91,7 +91,8 @@ def _row_count(profile: Profile) -> Iterator[DraftCheck]:
 
     if profile.total >= _MIN_ROWS_FOR_VOLUME:
         is_steady = profile.total >= _MIN_ROWS_FOR_STEADY_VOLUME
-        comment = f"Fewer than two thirds of today's rows warn, and {'fewer than half fail' if is_steady else 'an empty table fails'}."
+        failing = "fewer than half fail" if is_steady else "an empty table fails"
+        comment = f"Fewer than two thirds of today's rows warn, and {failing}."
         yield DraftCheck("row_count", {"min": share(1 / 2) if is_steady else 1}, comment)
         yield DraftCheck("row_count", {"name": "fewer_rows", "min": share(2 / 3), **WARNS}, comment)
     elif profile.total:
@@ -136,7 +137,7 @@ def _references(profile: Profile, notes: list[str]) -> Iterator[DraftCheck]:
             comment = f"All but {counted(found.orphans, 'row')} have a parent there."
         elif found.evidence == "weak" or profile.total < _MIN_ROWS_TO_FAIL:
             grade = WARNS
-        elif len(found.key.columns) > 1:  # the tables may only cover the same ground, as flights and weather do
+        elif found.evidence == "strong" and len(found.key.columns) > 1:  # they may only cover the same ground
             grade = GAPS_WARN
         yield check(found.key, grade, comment)
 

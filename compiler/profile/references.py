@@ -97,7 +97,7 @@ def _candidates(profile: Profile, columns: Mapping[str, Column], parent: _Parent
         pairs = list(zip(own, parent.columns, strict=True))
         if not all(a.kind == b.kind or {a.kind, b.kind} == {"text", "uuid"} for a, b in pairs):
             continue
-        evidence = _evidence(profile, own[0], parent.profile, parent.columns[0]) if is_single else "named"
+        evidence = _evidence(profile, own[0], parent.profile, parent.columns[0]) if is_single else "strong"
         if evidence and not _is_the_owner(profile, own, parent):
             share = min(_share_found(profile, column, parent.profile, key) for column, key in pairs)
             if share >= _MIN_SHARE_GUESSED:
