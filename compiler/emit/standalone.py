@@ -119,5 +119,10 @@ def _unseen(check: CheckQuery, built: Built) -> Iterator[str]:
         yield "This reads the new keys as the query gives them. A run reads them in the target's types."
     if built and isinstance(check.measure, Misfits) and any(type_.parameters for type_ in check.measure.types):
         yield "A run also compares lengths and precisions, which some engines tell only of a table."
+    for dataset in built:
+        if dataset.mark:
+            yield f"This reads all the rows of {dataset.mark.source}. A run reads only those past its watermark."
+        if dataset.quarantine and not (dataset is check.node.dataset and check.node.check.quarantines):
+            yield f"This also reads the rows of {dataset.name} that a run sets aside in {dataset.quarantine.target}."
     for dataset in (dataset for dataset in built if any(write.newer_by for write in dataset.writes)):
         yield f"This reads all the rows of {dataset.name}. A run reads only those that are newer than the target's."
