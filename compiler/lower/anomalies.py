@@ -11,8 +11,7 @@ _CALENDARS: dict[Period, Calendar] = {
     "day": Calendar(_DAY, start=0, step=1, season=7, recent=7),
     "week": Calendar(_WEEK, start=3 * _DAY, step=1, season=1, recent=3),  # 1970 began on a Thursday
 }
-# The fall that is tolerated in a steady series, in percent, and how many typical misses widen that in a noisy one.
-_MARGINS: dict[Sensitivity, tuple[int, int]] = {"low": (55, 8), "medium": (33, 6), "high": (15, 5)}
+_MARGINS: dict[Sensitivity, tuple[int, int, int]] = {"low": (55, 8, 80), "medium": (33, 6, 80), "high": (15, 5, 40)}
 _SEASONS, _FEWEST = 8, 3
 
 

@@ -266,8 +266,9 @@ class Series:
     calendar: Calendar
     seasons: int  # it looks back so many
     fewest: int  # with fewer, it expects nothing
-    percent: int
-    misses: int
+    percent: int  # the fall that is tolerated in a steady series
+    misses: int  # the band widens by so many typical misses,
+    calm: int  # less this percentage of the typical value
 
 
 @dataclass(frozen=True)
