@@ -9,6 +9,7 @@ from typing import Any, Literal, assert_never, get_args
 from .. import measure_rules, model
 from . import shared
 from .changes import Finding, Rank, listed, quoted
+from .loads import rank_on_fail
 from .meaning import listed_values, location
 from .snapshot import Definition
 from .sql import reach
@@ -291,6 +292,7 @@ _RANKERS: dict[str, Ranker] = SHARED | {
     "where": _where,
     "warn_above": _warn_above,
     "fail_above": _fail_above,
+    "on_fail": rank_on_fail,
     "samples": switch(False, "now shows offending values", "no longer shows offending values"),
     "disabled": switch(False, "is turned off by `skip: true`", "is no longer turned off"),
 }
