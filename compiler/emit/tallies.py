@@ -46,6 +46,14 @@ class Tally:
         return [name for name in self.checks[0].node.needs if all(name in check.node.needs for check in self.checks)]
 
     @property
+    def is_shared(self) -> bool:
+        return len(self.checks) > 1
+
+    @cached_property
+    def measured(self) -> set[str]:
+        return {check.name for check in self.scanned}
+
+    @property
     def is_dear(self) -> bool:
         """Whether it would read a whole table, of which its checks may read only an index or a partition."""
         only_some = all(check.shape in ("newest", "query") for check in self.checks)

@@ -13,19 +13,19 @@ DO $$ BEGIN
   PERFORM pg_advisory_lock(hashtext('sqlassay target'), key) FROM (SELECT hashtext(name) FROM unnest(ARRAY[
     'gold.fleet_vans',
     'gold.fleet_depots']) AS name ORDER BY 1) AS targets (key);  -- Overlapping runs take turns.
-  PERFORM set_config('sqlassay.n' || n, '{}', false), set_config('sqlassay.report', 'pending', false)
-  FROM generate_series(0, 255) AS n;
+  PERFORM set_config('sqlassay.n' || n, '{}', false) FROM generate_series(0, 255) AS n;
+  PERFORM set_config('sqlassay.id', gen_random_uuid()::text, false), set_config('sqlassay.report', 'pending', false);
 END $$;
 COMMIT AND CHAIN;
 
 -- Runs a node, given its name, the nodes that must be clear, and its code. An error becomes its result.
 -- A check is defined by its `query`. Where the types suit them, `faster` or finding no `suspects` only saves time.
 SET sqlassay.run = $routine$DO $node$ DECLARE
-  node text := %L; needs text[] := %L; code text := %L; private boolean;
-  status text; failures bigint; message text; sample text; results jsonb := '{}';
+  node text := %L; needs text[] := %L; code text := %L; private boolean; began timestamptz := clock_timestamp();
+  status text; failures bigint; message text; sample text; total bigint; results jsonb := '{}'; attempt text;
   query text; faster text[]; suspects text[] := '{}'; sorts boolean; summary text; one text; many text; shows text;
-  hides text[] := '{}'; grade text := $$CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END$$; types text[];
-  source text; measures text[]; measure text[]; attempt text; known text; offenders text; total bigint; hooked bool;
+  hides text[] := '{}'; grade text := $$CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END$$; types text[]; hooked bool;
+  scope text := '/scan'; source text; measures text[] := '{}'; sharers int; scan jsonb; known text; offenders text;
   target regclass; staged regclass; strategy text; keys name[]; rechecks text[]; columns text; casts text; sets text[];
   sampler text := $$(SELECT json_agg((SELECT coalesce(json_object_agg(key, CASE WHEN length(value #>> '{}') > 1000
       THEN to_json(left(value #>> '{}', 1000)) ELSE value END), '{}')
@@ -34,17 +34,27 @@ SET sqlassay.run = $routine$DO $node$ DECLARE
     FROM sqlassay_found AS found LIMIT CASE WHEN $2 = 'rows' THEN 5 ELSE 1000 END) AS drawn
     GROUP BY place, entry ORDER BY place LIMIT 5) AS entries)$$;
 BEGIN
-  IF current_setting('sqlassay.report') <> 'pending' OR EXISTS (SELECT FROM unnest(needs) AS need
-    WHERE current_setting('sqlassay.n' || (hashtext(need) & 255))::jsonb -> need -> 'clear' IS DISTINCT FROM 'true')
-  THEN RETURN; END IF;
+  IF current_setting('sqlassay.report') <> 'pending' OR cardinality(needs) > (SELECT count(*) FROM unnest(needs) n
+    WHERE current_setting('sqlassay.n' || (hashtext(n) & 255))::jsonb -> n -> 'clear' = 'true') THEN RETURN; END IF;
   PERFORM set_config(key, value, true) FROM json_each_text(json_build_object('client_min_messages', 'warning',
     'application_name', 'sqlassay ' || node, 'TimeZone', 'UTC', 'DateStyle', 'ISO', 'extra_float_digits', 1,
     'standard_conforming_strings', 'on', 'row_security', 'off'));
   <<work>> BEGIN %3$s
-    EXIT work WHEN query IS NULL AND source IS NULL;  -- It was no check.
+    IF query IS NULL AND source IS NULL THEN code := NULL; EXIT work; END IF;  -- It was no check.
     SET LOCAL transaction_read_only = on; SET LOCAL jit = off; IF sorts THEN SET LOCAL enable_hashagg = off; END IF;
     IF current_setting('sqlassay.locked', true) = 'true' THEN SET LOCAL lock_timeout = 1; END IF;
-    known := current_setting('sqlassay.n' || (hashtext(node) & 255))::jsonb -> node #>> '{}';  -- By a scan.
+    IF source IS NULL THEN scan := current_setting('sqlassay.n' || (hashtext(scope) & 255))::jsonb -> scope;
+    ELSE  -- A scan counts the rows in scope. It leaves out each measure that does not suit its column's type.
+      FOR i IN 1 .. cardinality(measures) / 2 LOOP BEGIN EXECUTE 'SELECT ' || measures[i][2] || source || ' LIMIT 0';
+        known := concat(known || ', ', quote_literal(measures[i][1]), ', (', measures[i][2], ')::text');
+      EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception THEN END; END LOOP;
+      BEGIN EXECUTE concat('SELECT count(*), jsonb_object(ARRAY[', known, ']::text[])', source) INTO total, scan;
+      EXCEPTION WHEN data_exception THEN EXECUTE 'SELECT count(*), NULL' || source INTO total, scan; END;
+      scan := coalesce(scan, '{}') || jsonb_build_object('rows', total, 'share', (clock_timestamp() - began) / sharers);
+      IF query IS NULL THEN results := jsonb_build_object(node, scan); RAISE SQLSTATE 'SA000'; END IF;
+    END IF;
+    known := scan ->> node; total := scan ->> 'rows'; began := began - coalesce((scan ->> 'share')::interval, '0');
+    IF sorts AND scan::text ~ ': "[1-9][0-9]*"' THEN suspects := '{}'; END IF;
     FOREACH attempt IN ARRAY suspects LOOP BEGIN EXECUTE 'SELECT 0 FROM (' || attempt || ') t HAVING count(*) = 0'
       INTO known; EXIT; EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception THEN END; END LOOP;
     FOREACH attempt IN ARRAY faster || query LOOP BEGIN
@@ -57,9 +67,9 @@ BEGIN
       END IF; EXIT WHEN failures IS NOT NULL;
     EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception THEN IF attempt = query THEN RAISE; END IF;
     END; END LOOP;
-    IF summary IS NULL THEN message := CASE
-      WHEN failures > 0 THEN failures || ' ' || CASE failures WHEN 1 THEN one ELSE many END END; END IF;
-    EXECUTE 'SELECT coalesce($2, ' || grade || ') FROM coalesce($1) AS failures' INTO status USING failures, status;
+    IF failures > 0 AND summary IS NULL THEN message := failures || ' ' || CASE failures WHEN 1 THEN one ELSE many END;
+    ELSE message := coalesce(message, CASE WHEN total = 0 THEN 'no rows to check' END); END IF;
+    EXECUTE 'SELECT coalesce($2, ' || grade || ') FROM coalesce($1) failures' INTO status USING failures, status, total;
     IF status = 'pass' OR shows IS NULL THEN sample := NULL;
     ELSIF sample IS NULL THEN EXECUTE offenders || 'SELECT ' || sampler INTO sample USING hides, shows; END IF;
     RAISE SQLSTATE 'SA000';
@@ -69,7 +79,8 @@ BEGIN
       message := CASE WHEN private AND SQLSTATE <> 'SA002' THEN 'SQLSTATE ' || SQLSTATE ELSE SQLERRM END; END IF;
   END;
   results := jsonb_build_object(node, jsonb_build_object('status', status, 'clear', status IN ('pass', 'warn'),
-    'failures', failures, 'message', message, 'sample', sample, 'code', CASE WHEN query > '' THEN code END)) || results;
+    'failures', failures, 'message', message, 'rows', CASE WHEN status NOT IN ('error', 'skipped') THEN total END,
+    'sample', sample, 'seconds', extract(epoch FROM clock_timestamp() - began), 'code', code)) || results;
   PERFORM set_config(store, (current_setting(store)::jsonb || jsonb_build_object(key, value))::text, false)
   FROM jsonb_each(results), concat('sqlassay.n' || (hashtext(key) & 255)) AS store;
 END $node$$routine$;
@@ -145,7 +156,7 @@ COMMIT AND CHAIN;
 -- check_gold_fleet_vans_not_null_depot (check, _config.fleet.yml)
 -- not_null: [depot]
 DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_gold_fleet_vans_not_null_depot',
-  ARRAY['build_gold_fleet_vans'], $code$
+  ARRAY['build_gold_fleet_vans'], $code$ scope := 'build_gold_fleet_vans';
   query := $sql$SELECT * FROM sqlassay_gold_fleet_vans_50e4070c90 WHERE "depot" IS NOT DISTINCT FROM NULL$sql$;
   one := 'row has NULL in depot'; many := 'rows have NULL in depot'; shows := 'rows';$code$); END $$;
 
@@ -171,7 +182,7 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'gold.fleet_vans',
   DROP TABLE IF EXISTS pg_temp.sqlassay_typed; SET CONSTRAINTS ALL IMMEDIATE;
   -- check_gold_fleet_vans_min_rows (check, _config.fleet.yml)
   -- min_rows: 1
-  EXECUTE format(current_setting('sqlassay.run'), 'check_gold_fleet_vans_min_rows', NULL, $code$
+  EXECUTE format(current_setting('sqlassay.run'), 'check_gold_fleet_vans_min_rows', NULL, $code$ scope := NULL;
     query := $sql$SELECT (SELECT count(*)
       FROM (SELECT * FROM "gold"."fleet_vans"
       WHERE EXISTS (SELECT 1 FROM sqlassay_gold_fleet_vans_50e4070c90)) AS sqlassay_row) AS total, 1 AS min_rows$sql$;
@@ -180,20 +191,20 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'gold.fleet_vans',
           ELSE total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END END AS message
           FROM sqlassay_found AS found$sql$;$code$);
   -- check_gold_fleet_vans_duplicate_key (check, _config.fleet.yml)
-  EXECUTE format(current_setting('sqlassay.run'), 'check_gold_fleet_vans_duplicate_key', NULL, $code$
+  EXECUTE format(current_setting('sqlassay.run'), 'check_gold_fleet_vans_duplicate_key', NULL, $code$ scope := NULL;
     query := $sql$SELECT CASE WHEN pg_typeof("__key") IN ('json', 'bpchar') THEN to_jsonb("__key"::text)
         WHEN pg_typeof("__key") = 'interval'::regtype THEN to_jsonb(justify_interval("__key"::text::interval))
         ELSE to_jsonb("__key") END AS "__key"
           FROM (SELECT * FROM "gold"."fleet_vans"
           WHERE EXISTS (SELECT 1 FROM sqlassay_gold_fleet_vans_50e4070c90)) AS sqlassay_row GROUP BY 1
-          HAVING count(*) > 1$sql$; sorts := true;
-    faster := ARRAY[$sql$SELECT ("__key" COLLATE "C")::text AS "__key"
+          HAVING count(*) > 1$sql$;
+    faster := ARRAY[$sql$SELECT ("__key" COLLATE "C")::text
       FROM (SELECT * FROM "gold"."fleet_vans"
       WHERE EXISTS (SELECT 1 FROM sqlassay_gold_fleet_vans_50e4070c90)) AS sqlassay_row GROUP BY 1
       HAVING count(*) > 1$sql$,
       $sql$SELECT "__key" FROM (SELECT * FROM "gold"."fleet_vans"
         WHERE EXISTS (SELECT 1 FROM sqlassay_gold_fleet_vans_50e4070c90)) AS sqlassay_row GROUP BY 1
-        HAVING count(*) > 1$sql$];
+        HAVING count(*) > 1$sql$]; sorts := true;
     suspects := ARRAY[$sql$SELECT
       FROM (SELECT * FROM "gold"."fleet_vans"
       WHERE EXISTS (SELECT 1 FROM sqlassay_gold_fleet_vans_50e4070c90)) AS sqlassay_row
@@ -207,7 +218,7 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'gold.fleet_vans',
     one := 'key appears more than once'; many := 'keys appear more than once'; shows := 'keys';$code$);
   -- check_gold_fleet_vans_post_run (check, _config.fleet.yml)
   -- post_run: true, in fleet/vans.post_run.sql
-  EXECUTE format(current_setting('sqlassay.run'), 'check_gold_fleet_vans_post_run', NULL, $code$
+  EXECUTE format(current_setting('sqlassay.run'), 'check_gold_fleet_vans_post_run', NULL, $code$ scope := NULL;
     query := $sql$
       SELECT verdict, CASE WHEN verdict IN ('fail', 'warning') THEN said
         ELSE 'unknown __action ' || verdict || ' ' || '(use fail, warning, ok or pass): ' || said END AS reason
@@ -296,10 +307,9 @@ HAVING current_setting('sqlassay.report') = 'pending';
 PERFORM pg_advisory_unlock(classid::int, objid::int) FROM pg_locks
 WHERE locktype = 'advisory' AND pid = pg_backend_pid() AND classid::int = hashtext('sqlassay target'); END $$;
 SELECT * FROM json_to_recordset(current_setting('sqlassay.report')::json)
-  AS outcome (node text, status text, failures bigint, message text, sample text);
+  AS outcome (node text, status text, failures bigint, message text, sample text, rows bigint, seconds numeric(12, 3));
 COMMIT AND CHAIN;
-DO $$ DECLARE failed text := string_agg(node || ' (' || status || ')', ', ')
-  FROM json_to_recordset(current_setting('sqlassay.report')::json) AS outcome (node text, status text)
-  WHERE status IN ('fail', 'error');
+DO $$ DECLARE failed text := string_agg(format('%s (%s)', n ->> 'node', n ->> 'status'), ', ')
+FROM json_array_elements(current_setting('sqlassay.report')::json) AS n WHERE n ->> 'status' IN ('fail', 'error');
 BEGIN IF failed IS NOT NULL THEN RAISE 'sqlassay: %', left(failed, 1000); END IF; END $$;
 COMMIT;

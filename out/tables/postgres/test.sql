@@ -10,19 +10,19 @@ SET client_encoding = 'UTF8';
 BEGIN ISOLATION LEVEL READ COMMITTED;
 DO $$ BEGIN
   IF txid_current_if_assigned() IS NOT NULL THEN RAISE 'sqlassay: commit or roll back your own work first'; END IF;
-  PERFORM set_config('sqlassay.n' || n, '{}', false), set_config('sqlassay.report', 'pending', false)
-  FROM generate_series(0, 255) AS n;
+  PERFORM set_config('sqlassay.n' || n, '{}', false) FROM generate_series(0, 255) AS n;
+  PERFORM set_config('sqlassay.id', gen_random_uuid()::text, false), set_config('sqlassay.report', 'pending', false);
 END $$;
 COMMIT AND CHAIN;
 
 -- Runs a node, given its name, the nodes that must be clear, and its code. An error becomes its result.
 -- A check is defined by its `query`. Where the types suit them, `faster` or finding no `suspects` only saves time.
 SET sqlassay.run = $routine$DO $node$ DECLARE
-  node text := %L; needs text[] := %L; code text := %L; private boolean;
-  status text; failures bigint; message text; sample text; results jsonb := '{}';
+  node text := %L; needs text[] := %L; code text := %L; private boolean; began timestamptz := clock_timestamp();
+  status text; failures bigint; message text; sample text; total bigint; results jsonb := '{}'; attempt text;
   query text; faster text[]; suspects text[] := '{}'; sorts boolean; summary text; one text; many text; shows text;
   hides text[] := '{}'; grade text := $$CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END$$; types text[];
-  source text; measures text[]; measure text[]; attempt text; known text; offenders text;
+  scope text := '/scan'; source text; measures text[] := '{}'; sharers int; scan jsonb; known text; offenders text;
   sampler text := $$(SELECT json_agg((SELECT coalesce(json_object_agg(key, CASE WHEN length(value #>> '{}') > 1000
       THEN to_json(left(value #>> '{}', 1000)) ELSE value END), '{}')
     FROM json_each(entry::json) WHERE key COLLATE "C" !~* ALL ($1))) FROM (SELECT entry FROM (  -- $1 hides, $2 shows
@@ -37,16 +37,18 @@ BEGIN
   <<work>> BEGIN %3$s
     SET LOCAL transaction_read_only = on; SET LOCAL jit = off; IF sorts THEN SET LOCAL enable_hashagg = off; END IF;
     IF current_setting('sqlassay.locked', true) = 'true' THEN SET LOCAL lock_timeout = 1; END IF;
-    IF source IS NOT NULL THEN  -- A shared scan. It leaves out a measure that does not suit its column's type.
-      FOREACH measure SLICE 1 IN ARRAY measures LOOP BEGIN EXECUTE 'SELECT ' || measure[2] || source || ' LIMIT 0';
-        known := concat(known || ', ', quote_literal(measure[1]), ', (', measure[2], ')::text');
+    IF source IS NULL THEN scan := current_setting('sqlassay.n' || (hashtext(scope) & 255))::jsonb -> scope;
+    ELSE  -- A scan counts the rows in scope. It leaves out each measure that does not suit its column's type.
+      FOR i IN 1 .. cardinality(measures) / 2 LOOP BEGIN EXECUTE 'SELECT ' || measures[i][2] || source || ' LIMIT 0';
+        known := concat(known || ', ', quote_literal(measures[i][1]), ', (', measures[i][2], ')::text');
       EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception THEN END; END LOOP;
-      EXECUTE 'SELECT jsonb_object(ARRAY[' || known || '])' || source INTO results;
-      status := CASE WHEN results::text ~ ': "[1-9][0-9]*"' THEN 'fail' ELSE 'pass' END; RAISE SQLSTATE 'SA000';
+      BEGIN EXECUTE concat('SELECT count(*), jsonb_object(ARRAY[', known, ']::text[])', source) INTO total, scan;
+      EXCEPTION WHEN data_exception THEN EXECUTE 'SELECT count(*), NULL' || source INTO total, scan; END;
+      scan := coalesce(scan, '{}') || jsonb_build_object('rows', total, 'share', (clock_timestamp() - began) / sharers);
+      IF query IS NULL THEN results := jsonb_build_object(node, scan); RAISE SQLSTATE 'SA000'; END IF;
     END IF;
-    IF sorts AND current_setting('sqlassay.n' || (hashtext('/scan') & 255))::jsonb -> '/scan' ->> 'status' = 'fail'
-      THEN suspects := '{}'; END IF;
-    known := current_setting('sqlassay.n' || (hashtext(node) & 255))::jsonb -> node #>> '{}';  -- By a scan.
+    known := scan ->> node; total := scan ->> 'rows'; began := began - coalesce((scan ->> 'share')::interval, '0');
+    IF sorts AND scan::text ~ ': "[1-9][0-9]*"' THEN suspects := '{}'; END IF;
     FOREACH attempt IN ARRAY suspects LOOP BEGIN EXECUTE 'SELECT 0 FROM (' || attempt || ') t HAVING count(*) = 0'
       INTO known; EXIT; EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception THEN END; END LOOP;
     FOREACH attempt IN ARRAY faster || query LOOP BEGIN
@@ -59,9 +61,9 @@ BEGIN
       END IF; EXIT WHEN failures IS NOT NULL;
     EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception THEN IF attempt = query THEN RAISE; END IF;
     END; END LOOP;
-    IF summary IS NULL THEN message := CASE
-      WHEN failures > 0 THEN failures || ' ' || CASE failures WHEN 1 THEN one ELSE many END END; END IF;
-    EXECUTE 'SELECT coalesce($2, ' || grade || ') FROM coalesce($1) AS failures' INTO status USING failures, status;
+    IF failures > 0 AND summary IS NULL THEN message := failures || ' ' || CASE failures WHEN 1 THEN one ELSE many END;
+    ELSE message := coalesce(message, CASE WHEN total = 0 THEN 'no rows to check' END); END IF;
+    EXECUTE 'SELECT coalesce($2, ' || grade || ') FROM coalesce($1) failures' INTO status USING failures, status, total;
     IF status = 'pass' OR shows IS NULL THEN sample := NULL;
     ELSIF sample IS NULL THEN EXECUTE offenders || 'SELECT ' || sampler INTO sample USING hides, shows; END IF;
     RAISE SQLSTATE 'SA000';
@@ -71,14 +73,15 @@ BEGIN
       message := CASE WHEN private AND SQLSTATE <> 'SA002' THEN 'SQLSTATE ' || SQLSTATE ELSE SQLERRM END; END IF;
   END;
   results := jsonb_build_object(node, jsonb_build_object('status', status, 'clear', status IN ('pass', 'warn'),
-    'failures', failures, 'message', message, 'sample', sample)) || results;
+    'failures', failures, 'message', message, 'rows', CASE WHEN status NOT IN ('error', 'skipped') THEN total END,
+    'sample', sample, 'seconds', extract(epoch FROM clock_timestamp() - began))) || results;
   PERFORM set_config(store, (current_setting(store)::jsonb || jsonb_build_object(key, value))::text, false)
   FROM jsonb_each(results), concat('sqlassay.n' || (hashtext(key) & 255)) AS store;
 END $node$$routine$;
 
--- One scan of billing.invoices for these checks
+-- One scan of billing.invoices, for the checks below
 DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), '/scan', NULL, $code$
-  source := $sql$ FROM "billing"."invoices"$sql$; measures := ARRAY[
+  source := $sql$ FROM "billing"."invoices"$sql$; sharers := 4; measures := ARRAY[
   ['check_billing_invoices_range_total', $sql$count(*) FILTER (WHERE (+"total" < '0' OR "total" - "total" <> 0))$sql$],
   ['check_billing_invoices_freshness_issued_at', $sql$max("issued_at") + INTERVAL '0'$sql$]];$code$); END $$;
 
@@ -87,10 +90,9 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), '/scan', NULL, $code
 DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_billing_invoices_unique_id', NULL, $code$
   query := $sql$SELECT CASE WHEN pg_typeof("id") IN ('json', 'bpchar') THEN to_jsonb("id"::text)
       WHEN pg_typeof("id") = 'interval'::regtype THEN to_jsonb(justify_interval("id"::text::interval))
-      ELSE to_jsonb("id") END AS "id" FROM "billing"."invoices" GROUP BY 1 HAVING count(*) > 1$sql$; sorts := true;
-  faster := ARRAY[$sql$SELECT ("id" COLLATE "C")::text AS "id" FROM "billing"."invoices" GROUP BY 1
-    HAVING count(*) > 1$sql$,
-    $sql$SELECT "id" FROM "billing"."invoices" GROUP BY 1 HAVING count(*) > 1$sql$];
+      ELSE to_jsonb("id") END AS "id" FROM "billing"."invoices" GROUP BY 1 HAVING count(*) > 1$sql$;
+  faster := ARRAY[$sql$SELECT ("id" COLLATE "C")::text FROM "billing"."invoices" GROUP BY 1 HAVING count(*) > 1$sql$,
+    $sql$SELECT "id" FROM "billing"."invoices" GROUP BY 1 HAVING count(*) > 1$sql$]; sorts := true;
   suspects := ARRAY[$sql$SELECT FROM "billing"."invoices" HAVING count(DISTINCT "id" | 0) < count(*)$sql$,
     $sql$SELECT FROM "billing"."invoices" HAVING count(DISTINCT hashtextextended("id" COLLATE "C", 0)) < count(*)$sql$,
     $sql$SELECT FROM "billing"."invoices" HAVING count(DISTINCT hash_record_extended(ROW("id"), 0)) < count(*)$sql$];
@@ -109,10 +111,9 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_billing_invoi
         ELSE to_jsonb(theirs) END)$sql$;
   suspects := ARRAY[$sql$SELECT "account_id" FROM "billing"."invoices" AS sqlassay_row
     WHERE "account_id" IS DISTINCT FROM NULL
-    AND NOT EXISTS (SELECT FROM "billing"."accounts" AS p
-      WHERE p."id" = sqlassay_row."account_id"
+    AND NOT EXISTS (SELECT FROM "billing"."accounts" AS p WHERE p."id" = sqlassay_row."account_id"
       AND (pg_typeof(coalesce(p."id", sqlassay_row."account_id")) IN ('int4', 'int8')
-      OR p."id"::text COLLATE "C" = sqlassay_row."account_id"::text))$sql$];
+        OR p."id"::text COLLATE "C" = sqlassay_row."account_id"::text))$sql$];
   one := 'row has no parent in billing.accounts'; many := 'rows have no parent in billing.accounts';
     shows := 'keys';$code$); END $$;
 
@@ -132,10 +133,12 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_billing_invoi
 -- expression: {name: paid_in_full, sql: paid >= total, where: status = 'settled', warn_above: 0, fail_above: 0.5%}
 -- Rounding leaves a few short.
 DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_billing_invoices_paid_in_full', NULL, $code$
+  source := $sql$ FROM "billing"."invoices" AS sqlassay_row WHERE (status = 'settled')$sql$; measures := ARRAY[
+  ['check_billing_invoices_paid_in_full', $sql$count(*) FILTER (WHERE (paid >= total) IS NOT TRUE)$sql$]];
   query := $sql$SELECT * FROM "billing"."invoices" AS sqlassay_row
     WHERE (status = 'settled') AND (paid >= total) IS NOT TRUE$sql$;
   grade := $sql$CASE WHEN failures > 0 AND failures >
-        (SELECT count(*) FROM "billing"."invoices" AS sqlassay_row WHERE (status = 'settled')) * 0.5 / 100 THEN 'fail'
+        $3 * 0.5 / 100 THEN 'fail'
       WHEN failures > 0 THEN 'warn' ELSE 'pass' END$sql$;
   one := 'row breaks the condition'; many := 'rows break the condition'; shows := 'rows';$code$); END $$;
 
@@ -172,9 +175,8 @@ DO $$ BEGIN PERFORM set_config('sqlassay.report', json_agg(jsonb_build_object('n
 ) AS nodes (node), coalesce(current_setting('sqlassay.n' || (hashtext(node) & 255))::jsonb -> node) AS result
 HAVING current_setting('sqlassay.report') = 'pending'; END $$;
 SELECT * FROM json_to_recordset(current_setting('sqlassay.report')::json)
-  AS outcome (node text, status text, failures bigint, message text, sample text);
-DO $$ DECLARE failed text := string_agg(node || ' (' || status || ')', ', ')
-  FROM json_to_recordset(current_setting('sqlassay.report')::json) AS outcome (node text, status text)
-  WHERE status IN ('fail', 'error');
+  AS outcome (node text, status text, failures bigint, message text, sample text, rows bigint, seconds numeric(12, 3));
+DO $$ DECLARE failed text := string_agg(format('%s (%s)', n ->> 'node', n ->> 'status'), ', ')
+FROM json_array_elements(current_setting('sqlassay.report')::json) AS n WHERE n ->> 'status' IN ('fail', 'error');
 BEGIN IF failed IS NOT NULL THEN RAISE 'sqlassay: %', left(failed, 1000); END IF; END $$;
 COMMIT;

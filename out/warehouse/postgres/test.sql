@@ -9,19 +9,19 @@ SET client_encoding = 'UTF8';
 BEGIN ISOLATION LEVEL READ COMMITTED;
 DO $$ BEGIN
   IF txid_current_if_assigned() IS NOT NULL THEN RAISE 'sqlassay: commit or roll back your own work first'; END IF;
-  PERFORM set_config('sqlassay.n' || n, '{}', false), set_config('sqlassay.report', 'pending', false)
-  FROM generate_series(0, 255) AS n;
+  PERFORM set_config('sqlassay.n' || n, '{}', false) FROM generate_series(0, 255) AS n;
+  PERFORM set_config('sqlassay.id', gen_random_uuid()::text, false), set_config('sqlassay.report', 'pending', false);
 END $$;
 COMMIT AND CHAIN;
 
 -- Runs a node, given its name, the nodes that must be clear, and its code. An error becomes its result.
 -- A check is defined by its `query`. Where the types suit them, `faster` or finding no `suspects` only saves time.
 SET sqlassay.run = $routine$DO $node$ DECLARE
-  node text := %L; needs text[] := %L; code text := %L; private boolean;
-  status text; failures bigint; message text; sample text; results jsonb := '{}';
+  node text := %L; needs text[] := %L; code text := %L; private boolean; began timestamptz := clock_timestamp();
+  status text; failures bigint; message text; sample text; total bigint; results jsonb := '{}'; attempt text;
   query text; faster text[]; suspects text[] := '{}'; sorts boolean; summary text; one text; many text; shows text;
   hides text[] := '{}'; grade text := $$CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END$$; types text[];
-  source text; measures text[]; measure text[]; attempt text; known text; offenders text; total bigint;
+  scope text := '/scan'; source text; measures text[] := '{}'; sharers int; scan jsonb; known text; offenders text;
   sampler text := $$(SELECT json_agg((SELECT coalesce(json_object_agg(key, CASE WHEN length(value #>> '{}') > 1000
       THEN to_json(left(value #>> '{}', 1000)) ELSE value END), '{}')
     FROM json_each(entry::json) WHERE key COLLATE "C" !~* ALL ($1))) FROM (SELECT entry FROM (  -- $1 hides, $2 shows
@@ -29,26 +29,27 @@ SET sqlassay.run = $routine$DO $node$ DECLARE
     FROM sqlassay_found AS found LIMIT CASE WHEN $2 = 'rows' THEN 5 ELSE 1000 END) AS drawn
     GROUP BY place, entry ORDER BY place LIMIT 5) AS entries)$$;
 BEGIN
-  IF current_setting('sqlassay.report') <> 'pending' OR EXISTS (SELECT FROM unnest(needs) AS need
-    WHERE current_setting('sqlassay.n' || (hashtext(need) & 255))::jsonb -> need -> 'clear' IS DISTINCT FROM 'true')
-  THEN RETURN; END IF;
+  IF current_setting('sqlassay.report') <> 'pending' OR cardinality(needs) > (SELECT count(*) FROM unnest(needs) n
+    WHERE current_setting('sqlassay.n' || (hashtext(n) & 255))::jsonb -> n -> 'clear' = 'true') THEN RETURN; END IF;
   PERFORM set_config(key, value, true) FROM json_each_text(json_build_object('client_min_messages', 'warning',
     'application_name', 'sqlassay ' || node, 'TimeZone', 'UTC', 'DateStyle', 'ISO', 'extra_float_digits', 1,
     'standard_conforming_strings', 'on', 'row_security', 'off'));
   <<work>> BEGIN %3$s
-    EXIT work WHEN query IS NULL AND source IS NULL;  -- It was no check.
+    IF query IS NULL AND source IS NULL THEN code := NULL; EXIT work; END IF;  -- It was no check.
     SET LOCAL transaction_read_only = on; SET LOCAL jit = off; IF sorts THEN SET LOCAL enable_hashagg = off; END IF;
     IF current_setting('sqlassay.locked', true) = 'true' THEN SET LOCAL lock_timeout = 1; END IF;
-    IF source IS NOT NULL THEN  -- A shared scan. It leaves out a measure that does not suit its column's type.
-      FOREACH measure SLICE 1 IN ARRAY measures LOOP BEGIN EXECUTE 'SELECT ' || measure[2] || source || ' LIMIT 0';
-        known := concat(known || ', ', quote_literal(measure[1]), ', (', measure[2], ')::text');
+    IF source IS NULL THEN scan := current_setting('sqlassay.n' || (hashtext(scope) & 255))::jsonb -> scope;
+    ELSE  -- A scan counts the rows in scope. It leaves out each measure that does not suit its column's type.
+      FOR i IN 1 .. cardinality(measures) / 2 LOOP BEGIN EXECUTE 'SELECT ' || measures[i][2] || source || ' LIMIT 0';
+        known := concat(known || ', ', quote_literal(measures[i][1]), ', (', measures[i][2], ')::text');
       EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception THEN END; END LOOP;
-      EXECUTE 'SELECT jsonb_object(ARRAY[' || known || '])' || source INTO results;
-      status := CASE WHEN results::text ~ ': "[1-9][0-9]*"' THEN 'fail' ELSE 'pass' END; RAISE SQLSTATE 'SA000';
+      BEGIN EXECUTE concat('SELECT count(*), jsonb_object(ARRAY[', known, ']::text[])', source) INTO total, scan;
+      EXCEPTION WHEN data_exception THEN EXECUTE 'SELECT count(*), NULL' || source INTO total, scan; END;
+      scan := coalesce(scan, '{}') || jsonb_build_object('rows', total, 'share', (clock_timestamp() - began) / sharers);
+      IF query IS NULL THEN results := jsonb_build_object(node, scan); RAISE SQLSTATE 'SA000'; END IF;
     END IF;
-    IF sorts AND current_setting('sqlassay.n' || (hashtext('/scan') & 255))::jsonb -> '/scan' ->> 'status' = 'fail'
-      THEN suspects := '{}'; END IF;
-    known := current_setting('sqlassay.n' || (hashtext(node) & 255))::jsonb -> node #>> '{}';  -- By a scan.
+    known := scan ->> node; total := scan ->> 'rows'; began := began - coalesce((scan ->> 'share')::interval, '0');
+    IF sorts AND scan::text ~ ': "[1-9][0-9]*"' THEN suspects := '{}'; END IF;
     FOREACH attempt IN ARRAY suspects LOOP BEGIN EXECUTE 'SELECT 0 FROM (' || attempt || ') t HAVING count(*) = 0'
       INTO known; EXIT; EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception THEN END; END LOOP;
     FOREACH attempt IN ARRAY faster || query LOOP BEGIN
@@ -61,9 +62,9 @@ BEGIN
       END IF; EXIT WHEN failures IS NOT NULL;
     EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception THEN IF attempt = query THEN RAISE; END IF;
     END; END LOOP;
-    IF summary IS NULL THEN message := CASE
-      WHEN failures > 0 THEN failures || ' ' || CASE failures WHEN 1 THEN one ELSE many END END; END IF;
-    EXECUTE 'SELECT coalesce($2, ' || grade || ') FROM coalesce($1) AS failures' INTO status USING failures, status;
+    IF failures > 0 AND summary IS NULL THEN message := failures || ' ' || CASE failures WHEN 1 THEN one ELSE many END;
+    ELSE message := coalesce(message, CASE WHEN total = 0 THEN 'no rows to check' END); END IF;
+    EXECUTE 'SELECT coalesce($2, ' || grade || ') FROM coalesce($1) failures' INTO status USING failures, status, total;
     IF status = 'pass' OR shows IS NULL THEN sample := NULL;
     ELSIF sample IS NULL THEN EXECUTE offenders || 'SELECT ' || sampler INTO sample USING hides, shows; END IF;
     RAISE SQLSTATE 'SA000';
@@ -73,14 +74,15 @@ BEGIN
       message := CASE WHEN private AND SQLSTATE <> 'SA002' THEN 'SQLSTATE ' || SQLSTATE ELSE SQLERRM END; END IF;
   END;
   results := jsonb_build_object(node, jsonb_build_object('status', status, 'clear', status IN ('pass', 'warn'),
-    'failures', failures, 'message', message, 'sample', sample)) || results;
+    'failures', failures, 'message', message, 'rows', CASE WHEN status NOT IN ('error', 'skipped') THEN total END,
+    'sample', sample, 'seconds', extract(epoch FROM clock_timestamp() - began))) || results;
   PERFORM set_config(store, (current_setting(store)::jsonb || jsonb_build_object(key, value))::text, false)
   FROM jsonb_each(results), concat('sqlassay.n' || (hashtext(key) & 255)) AS store;
 END $node$$routine$;
 
--- One scan of erp.stock for these checks
+-- One scan of erp.stock, for the checks below
 DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), '/scan', NULL, $code$
-  source := $sql$ FROM "erp"."stock"$sql$; measures := ARRAY[
+  source := $sql$ FROM "erp"."stock"$sql$; sharers := 2; measures := ARRAY[
   ['check_erp_stock_not_null_sku_on_hand',
     $sql$count(*) FILTER (WHERE ("sku" IS NOT DISTINCT FROM NULL OR "on_hand" IS NOT DISTINCT FROM NULL))$sql$],
   ['check_erp_stock_freshness_counted_at', $sql$max("counted_at") + INTERVAL '0'$sql$]];$code$); END $$;
@@ -132,14 +134,13 @@ COMMIT AND CHAIN;
 -- check_stock_current_unique_sku (check, pipelines/configs/stock_current.yml)
 -- unique: [sku]
 DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_stock_current_unique_sku', ARRAY['stock_current'],
-  $code$
+  $code$ scope := 'stock_current';
   query := $sql$SELECT CASE WHEN pg_typeof("sku") IN ('json', 'bpchar') THEN to_jsonb("sku"::text)
       WHEN pg_typeof("sku") = 'interval'::regtype THEN to_jsonb(justify_interval("sku"::text::interval))
-      ELSE to_jsonb("sku") END AS "sku" FROM sqlassay_stock_current_951b89f98f GROUP BY 1
-        HAVING count(*) > 1$sql$; sorts := true;
-  faster := ARRAY[$sql$SELECT ("sku" COLLATE "C")::text AS "sku" FROM sqlassay_stock_current_951b89f98f GROUP BY 1
+      ELSE to_jsonb("sku") END AS "sku" FROM sqlassay_stock_current_951b89f98f GROUP BY 1 HAVING count(*) > 1$sql$;
+  faster := ARRAY[$sql$SELECT ("sku" COLLATE "C")::text FROM sqlassay_stock_current_951b89f98f GROUP BY 1
     HAVING count(*) > 1$sql$,
-    $sql$SELECT "sku" FROM sqlassay_stock_current_951b89f98f GROUP BY 1 HAVING count(*) > 1$sql$];
+    $sql$SELECT "sku" FROM sqlassay_stock_current_951b89f98f GROUP BY 1 HAVING count(*) > 1$sql$]; sorts := true;
   suspects := ARRAY[$sql$SELECT FROM sqlassay_stock_current_951b89f98f HAVING count(DISTINCT "sku" | 0) < count(*)$sql$,
     $sql$SELECT FROM sqlassay_stock_current_951b89f98f
       HAVING count(DISTINCT hashtextextended("sku" COLLATE "C", 0)) < count(*)$sql$,
@@ -150,7 +151,7 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_stock_current
 -- check_stock_current_never_negative (check, pipelines/configs/stock_current.yml)
 -- custom_sql: {name: never_negative, sql: SELECT * FROM staging.stock_current WHERE on_hand < 0}
 DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_stock_current_never_negative',
-  ARRAY['stock_current'], $code$
+  ARRAY['stock_current'], $code$ scope := 'stock_current';
   query := $sql$
 SELECT * FROM sqlassay_stock_current_951b89f98f WHERE on_hand < 0$sql$;
   one := 'row returned'; many := 'rows returned'; shows := 'rows';$code$); END $$;
@@ -172,10 +173,9 @@ LEFT JOIN LATERAL (SELECT left(string_agg(need, ', ' ORDER BY need COLLATE "C"),
   WHERE clear <> 'true' GROUP BY clear ORDER BY clear LIMIT 1) AS held (blockers) ON true
 HAVING current_setting('sqlassay.report') = 'pending'; END $$;
 SELECT * FROM json_to_recordset(current_setting('sqlassay.report')::json)
-  AS outcome (node text, status text, failures bigint, message text, sample text);
+  AS outcome (node text, status text, failures bigint, message text, sample text, rows bigint, seconds numeric(12, 3));
 COMMIT AND CHAIN;
-DO $$ DECLARE failed text := string_agg(node || ' (' || status || ')', ', ')
-  FROM json_to_recordset(current_setting('sqlassay.report')::json) AS outcome (node text, status text)
-  WHERE status IN ('fail', 'error');
+DO $$ DECLARE failed text := string_agg(format('%s (%s)', n ->> 'node', n ->> 'status'), ', ')
+FROM json_array_elements(current_setting('sqlassay.report')::json) AS n WHERE n ->> 'status' IN ('fail', 'error');
 BEGIN IF failed IS NOT NULL THEN RAISE 'sqlassay: %', left(failed, 1000); END IF; END $$;
 COMMIT;
