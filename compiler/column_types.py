@@ -57,10 +57,15 @@ MAX_PARAMETERS: dict[Kind, int] = {"decimal": 2, "text": 1, "binary": 1, "time":
 class ColumnType:
     kind: Kind
     parameters: tuple[int, ...] = ()  # a length, or a precision and a scale
+    others: tuple[Kind, ...] = ()  # these fit too, as for a data contract's `number`
+
+    @property
+    def kinds(self) -> tuple[Kind, ...]:
+        return self.kind, *self.others
 
     @property
     def brackets(self) -> str:
         return f"({','.join(map(str, self.parameters))})" if self.parameters else ""
 
     def __str__(self) -> str:
-        return self.kind + self.brackets
+        return " or ".join(self.kinds) + self.brackets

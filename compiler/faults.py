@@ -35,6 +35,7 @@ class Code(StrEnum):
     COLUMN = "SA0111", "A column that the SQL does not return"
     OLD_ROWS = "SA0112", "A check would judge a sink's old rows"
     QUARANTINE = "SA0120", "Rows cannot be set aside as declared"
+    NOT_RUN = "SA0113", "A rule of a data contract cannot be run"
     ENVIRONMENT = "PZ0103", "An environment variable would reach a script"
     TEMPLATE = "PZ0104", "An invalid template tag"
     DUPLICATE_NAME = "PZ0110", "Two pipelines have one name"

@@ -158,6 +158,13 @@ class MergeKeys:
     standing: Duplicates | None = None  # also count these among the rows that the target has
 
 
+@dataclass(frozen=True)
+class Unrunnable:
+    """A rule of a data contract that no check can hold. Its check is disabled, so that every report lists it."""
+
+    type: ClassVar[str] = "unrunnable"
+
+
 ValueRule = AcceptedValues | RejectedValues | Range | Length | Pattern
 WriteRule = Contract | Duplicates | MergeKeys
 ColumnRule = NotNull | Unique | Freshness | Anomaly | References | ValueRule  # on the values of columns that it names
@@ -205,6 +212,7 @@ class Check:
     description: str | None = None
     tags: tuple[str, ...] = ()
     disabled: bool = False
+    why_off: str = "turned off by skip: true"
     where: Query | None = None  # a condition: which rows are in scope
     warn_above: Threshold | None = None
     fail_above: Threshold | None = NO_FAILURES  # None: it never fails
