@@ -1,0 +1,35 @@
+"""Whether sqlassay and datacontract-cli give one verdict on the tests' contract, clean and under each damage.
+
+python benchmarks/contracts.py PATH/TO/datacontract
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import duckdb
+
+import sqlassay
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from odcs_cases import CONTRACT, DAMAGES, ROWS
+
+
+def main(program):
+    for name, damage in {"clean": "", **DAMAGES}.items():
+        with tempfile.TemporaryDirectory() as folder:
+            database, contract = Path(folder, "shop.duckdb"), Path(folder, "shop.odcs.yaml")
+            contract.write_text(f"{CONTRACT}servers: [{{ server: s, type: duckdb, database: '{database}' }}]\n")
+            with duckdb.connect(database) as connection:
+                connection.execute(ROWS + damage)
+            ours = sqlassay.test(contract, db=database).ok
+            done = subprocess.run([program, "test", contract], capture_output=True, text=True)
+            theirs = done.returncode == 0
+            print(f"{name:40} sqlassay {ours!s:6} datacontract-cli {theirs!s:6}", "" if ours == theirs else "DIFFER")
+            if not damage and not theirs:
+                sys.exit(done.stdout + done.stderr)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
