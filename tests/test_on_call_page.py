@@ -66,9 +66,8 @@ def test_a_count_has_its_total_share_and_threshold_and_a_sample_says_what_it_is(
     [(True, "1 write blocked", "Blocked:"), (False, "1 write published although a check failed", "Published although")],
 )
 def test_what_became_of_a_write_is_on_the_first_screen(show, project, gate, said, banner):
-    folder = project({**sink_project("replace", "SELECT 1 AS id", *FIVE_FAILURES), "sqlassay.yml": f"gate: {gate}"})
-    sidecar = folder / "pipelines/configs/p.yml"
-    sidecar.write_text(sidecar.read_text().replace("gate: true", f"gate: {gate}"))
+    files = sink_project("replace", "SELECT 1 AS id", ", ".join(FIVE_FAILURES))
+    folder = project({**files, "sqlassay.yml": f"gate: {gate}"})
     page = page_of(show, folder)
     assert page.inner_text("#summary") == f"1 build, 5 checks, {said}"
     assert page.inner_text("#writes").startswith(banner) and is_in_view(page, "#writes a")

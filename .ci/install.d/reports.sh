@@ -1,5 +1,5 @@
-# A browser for the HTML report, and Jenkins' JUnit schema, which pytest's source archive carries.
-.ci/apt-install chromium fonts-dejavu-core
+# A browser for the HTML report, curl for the cron recipe, and Jenkins' JUnit schema, which pytest's source archive carries.
+.ci/apt-install chromium curl fonts-dejavu-core
 pip install -q playwright
 if [ ! -s "$SQLASSAY_TOOLS/junit-10.xsd" ]; then
   download=$(mktemp -d)
