@@ -2,7 +2,7 @@
 
 from html import escape
 
-_LEFT, _WIDTH, _BAR, _GAP = 250, 380, 17, 14
+_LEFT, _WIDTH, _BAR, _GAP = 290, 350, 17, 14
 
 
 def chart(measured):

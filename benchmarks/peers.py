@@ -1,25 +1,36 @@
-"""sqlassay beside Soda, SQLMesh and dbt: whole-process time and peak memory on the same work.
+"""sqlassay beside Soda, kontra, SQLMesh and dbt: whole-process time and peak memory on the same work.
 
 Each tool is installed in an environment of its own, all on one DuckDB version, and all must agree on every verdict.
 """
 
 import argparse
 import sys
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+import related
 from chart import chart
 from timing import Command, median_runs, scratch
-from tools import ROOT, Dbt, Soda, Sqlassay, SQLMesh
+from tools import ROOT, Dbt, Kontra, Soda, Sqlassay, SQLMesh
 from workload import THIRTY, create_table
 
 
-def checking(tools, rows, dirty, postgres=None):
+def fill(database, sql, python):
+    """`python` has the version of DuckDB that will read it."""
+    if database.dialect == "postgres":
+        database.execute(f"{sql}; VACUUM ANALYZE")
+    else:
+        program = "import duckdb, sys; duckdb.connect(sys.argv[1]).execute(sys.argv[2]).close()"
+        Command([python, "-c", program, database.url, sql], database.folder).run()
+
+
+def checking(tools, rows, dirty, postgres=None, parquet=False):
     with scratch(postgres) as database:
-        if postgres:
-            database.execute(f"{create_table(rows, dirty)}; VACUUM ANALYZE sales")
-        else:  # by the version that will read it
-            program = "import duckdb, sys; duckdb.connect(sys.argv[1]).execute(sys.argv[2]).close()"
-            Command([tools[0].program("python"), "-c", program, database.url, create_table(rows, dirty)], ROOT).run()
+        copy = "; COPY sales TO 'sales.parquet'" * parquet
+        fill(database, create_table(rows, dirty) + copy, tools[0].program("python"))
+        if parquet:
+            database = replace(database, dialect="parquet", url=str(database.folder / "sales.parquet"))
         commands = {tool.name: tool.checking(database, dirty) for tool in tools}
         runs = median_runs(commands)
         expected = {check.name: dirty and check.kind not in ("row_count", "freshness") for check in THIRTY}
@@ -28,6 +39,16 @@ def checking(tools, rows, dirty, postgres=None):
             if found != expected:
                 wrong = [name for name in expected if found.get(name) != expected[name]]
                 sys.exit(f"{tool.name} disagrees on {wrong}:\n{runs[tool.name].output[-3000:]}")
+        return runs
+
+
+def relating(tools, rows, postgres=None, constraints=False):
+    with scratch(postgres) as database:
+        fill(database, related.create_tables(rows, constraints), tools[0].program("python"))
+        runs = median_runs({tool.name: tool.relating(database, rows) for tool in tools})
+        expected = sum(len(table["checks"]) for table in related.for_sqlassay(rows))
+        for tool in (tool for tool in tools if tool.passes(runs[tool.name]) != expected):
+            sys.exit(f"{tool.name} did not pass all {expected} checks:\n{runs[tool.name].output[-3000:]}")
         return runs
 
 
@@ -51,7 +72,7 @@ def row(title, runs):
     return f"| {title} | " + " | ".join(cells.get(name, "") + ratios.get(name, "") for name in COLUMNS) + " |"
 
 
-COLUMNS = ("sqlassay", "Soda", "SQLMesh", "dbt")
+COLUMNS = ("sqlassay", "Soda", "kontra", "SQLMesh", "dbt")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -66,24 +87,31 @@ if __name__ == "__main__":
     parser.add_argument("--home", type=Path, default=ROOT / "build/peers", help="where to install the tools")
     parser.add_argument("--chart", type=Path, help="also write the ratios to this SVG file")
     options = parser.parse_args()
-    tools = [kind(options.home.resolve()) for kind in (Sqlassay, Soda, SQLMesh, Dbt)]
+    tools = [kind(options.home.resolve()) for kind in (Sqlassay, Soda, Kontra, SQLMesh, Dbt)]
     tools = [tool for tool in tools if tool.name not in options.without]
-    on_postgres, compilers = ([tool for tool in tools if tool.name != name] for name in ("SQLMesh", "Soda"))
     for tool in tools:
         tool.install(options.duckdb)
 
-    work = {}
-    for state, dirty in (("clean", False), ("dirty", True)):
-        work[f"Check, DuckDB, {state}"] = lambda dirty=dirty: checking(tools, options.rows, dirty)
-    for state, dirty in (("clean", False), ("dirty", True)) if options.postgres else ():
-        work[f"Check, PostgreSQL, {state}"] = lambda dirty=dirty: checking(
-            on_postgres, options.rows // 5, dirty, options.postgres
-        )
-    work[f"Compile {options.pipelines:,} pipelines"] = lambda: compiling(compilers, options.pipelines)
-    work["Compile one pipeline"] = lambda: compiling(compilers, 1)
-    work["Print the help"] = lambda: helping(tools)
+    def among(*peers):
+        return [tool for tool in tools if tool.name in ("sqlassay", *peers)]
 
-    print(f"| Work | {' | '.join(COLUMNS)} |\n|---|---|---|---|---|")
+    rows, server, work = options.rows, options.postgres, {}
+    places = {
+        "DuckDB": partial(checking, among("Soda", "SQLMesh", "dbt"), rows),
+        "Parquet": partial(checking, among("Soda", "kontra"), rows, parquet=True),
+        "PostgreSQL": partial(checking, among("Soda", "kontra", "dbt"), rows // 5, postgres=server),
+    }
+    for place, measure in places.items():
+        work |= {f"Check, {place}, {state}": partial(measure, state == "dirty") for state in ("clean", "dirty")}
+    work["Related tables, DuckDB"] = partial(relating, among("Soda"), rows * 6 // 10)
+    work["Related tables, PostgreSQL"] = partial(relating, among("Soda"), rows * 18 // 100, server)
+    work["Related tables, PostgreSQL with keys"] = partial(work["Related tables, PostgreSQL"], constraints=True)
+    work[f"Compile {options.pipelines:,} pipelines"] = partial(compiling, among("SQLMesh", "dbt"), options.pipelines)
+    work["Compile one pipeline"] = partial(compiling, among("SQLMesh", "dbt"), 1)
+    work["Print the help"] = partial(helping, tools)
+    work = {title: measure for title, measure in work.items() if server or "PostgreSQL" not in title}
+
+    print(f"| Work | {' | '.join(COLUMNS)} |\n|---|---|---|---|---|---|")
     measured = {}
     for title in (title for title in work if options.only in title):
         measured[title] = work[title]()

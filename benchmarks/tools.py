@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import psycopg
+import related
 from timing import Command
 from workload import CATEGORIES, LIMITS, QUERY, TEN, THIRTY, for_sqlassay, write
 
@@ -16,7 +17,10 @@ STALE = "SELECT 1 AS stale FROM {} HAVING max(touched) < timezone('UTC', now()) 
 
 
 class Tool:
-    """`checking` and `compiling` write a project and give its command. `verdicts` says which checks failed."""
+    """`checking` and `compiling` write a project and give its command. `verdicts` says which checks failed.
+
+    `relating` does the same for the related tables, and `passes` counts the checks that passed there.
+    """
 
     def __init__(self, home):
         self.name, self.venv = type(self).__name__.replace("Sqlassay", "sqlassay"), home / type(self).__name__.lower()
@@ -40,9 +44,18 @@ class Sqlassay(Tool):
     packages = (f"{ROOT}[postgres]",)
 
     def checking(self, database, dirty):
-        declared = {"table": "sales", "checks": for_sqlassay(THIRTY, "sales")}
+        is_file = database.dialect == "parquet"
+        declared = {"file": database.url} if is_file else {"table": "sales"}
+        declared["checks"] = for_sqlassay(THIRTY, "sales")
         folder = write(database.folder / self.name, {"checks/sales.yml": declared})
-        return Command([self.program("sqlassay"), "test", "--db", database.url], folder, fails=dirty)
+        return Command([self.program("sqlassay"), "test", "--db", "" if is_file else database.url], folder, fails=dirty)
+
+    def relating(self, database, rows):
+        folder = write(database.folder / self.name, {"checks/all.yml": related.for_sqlassay(rows)})
+        return Command([self.program("sqlassay"), "test", "--verbose", "--db", database.url], folder)
+
+    def passes(self, run):
+        return len(re.findall("(?m)^PASS", run.output))
 
     def verdicts(self, run, folder):
         found = re.findall(r"^(PASS|FAIL) +check_sales_(\w+)", run.output, re.MULTILINE)
@@ -61,16 +74,40 @@ def pipelines(names):
 class Soda(Tool):
     packages = ("soda-duckdb==4.28.0", "soda-postgres==4.28.0")
 
-    def checking(self, database, dirty):
-        if database.dialect == "duckdb":
-            connection, dataset = {"database": database.url, "read_only": True}, "bench/main/sales"
-        else:
+    # Its command takes one contract, so this is the fastest way to verify several.
+    VERIFY = """
+import sys
+from soda_core.common.logging_configuration import configure_logging
+from soda_core.contracts import verify_contract_locally
+configure_logging()
+for path in sys.argv[1:]:
+    assert verify_contract_locally(data_source_file_path="source.yml", contract_file_path=path).is_ok
+"""
+
+    def _source(self, database):
+        """The project's folder, and what comes before a table's name."""
+        if database.dialect == "postgres":
             connection, name = _postgres(database)
-            connection, dataset = connection | {"database": name}, f"bench/{name}/public/sales"
-        source = {"type": database.dialect, "name": "bench", "connection": connection}
-        folder = write(database.folder / self.name, {"source.yml": source, "contract.yml": self._contract(dataset)})
+            kind, connection, prefix = "postgres", connection | {"database": name}, f"bench/{name}/public"
+        else:
+            read_only = {"read_only": True} if database.dialect == "duckdb" else {}
+            kind, connection, prefix = "duckdb", {"database": database.url, **read_only}, "bench/main"
+        source = {"type": kind, "name": "bench", "connection": connection}
+        return write(database.folder / self.name, {"source.yml": source}), prefix
+
+    def checking(self, database, dirty):
+        folder, prefix = self._source(database)
+        write(folder, {"contract.yml": self._contract(f"{prefix}/sales")})
         arguments = ["contract", "verify", "-ds", "source.yml", "-c", "contract.yml"]
         return Command([self.program("soda"), *arguments], folder, fails=dirty)
+
+    def relating(self, database, rows):
+        folder, prefix = self._source(database)
+        contracts = {f"{name}.yml": contract for name, contract in related.for_soda(rows, prefix)}
+        return Command([self.program("python"), "-c", self.VERIFY, *contracts], write(folder, contracts))
+
+    def passes(self, run):
+        return run.output.count("PASSED")
 
     @staticmethod
     def _contract(dataset):
@@ -97,6 +134,42 @@ class Soda(Tool):
     def verdicts(self, run, folder):
         rows = (line for line in run.output.splitlines() if re.search("PASSED|FAILED", line))
         return {c.name: "FAILED" in row for row in rows for c in THIRTY if re.search(rf"\b{c.name}\b", row)}
+
+
+class Kontra(Tool):
+    """With `--tally`, so that it counts exactly. It reads files and PostgreSQL."""
+
+    packages = ("kontra[postgres]==0.15.*",)
+
+    def __init__(self, home):
+        super().__init__(home)
+        self.name = "kontra"
+
+    @staticmethod
+    def _rule(check):
+        name, options = {
+            "accepted_values": ("allowed_values", {"values": [*CATEGORIES.get(check.column, ()), None]}),
+            "range": ("range", dict(zip(("min", "max"), LIMITS.get(check.column, ()), strict=False))),
+            "row_count": ("min_rows", {"threshold": 1}),
+            "freshness": ("freshness", {"max_age": "24h"}),
+            "order": ("compare", {"left": "touched", "op": ">=", "right": "opened"}),
+        }.get(check.kind, (check.kind, {}))
+        column = {"column": check.column} if check.kind not in ("row_count", "order") else {}
+        return {"name": name, "id": check.name, "params": column | options}
+
+    def checking(self, database, dirty):
+        source = database.url
+        if database.dialect == "postgres":
+            login, name = _postgres(database)
+            source = "postgres://{user}:{password}@{host}:{port}".format(**login) + f"/{name}/public.sales"
+        contract = {"name": "bench", "datasource": source, "rules": list(map(self._rule, THIRTY))}
+        arguments = ["validate", "contract.yml", "--tally", "--no-state", "-o", "json"]
+        folder = write(database.folder / self.name, {"contract.yml": contract})
+        return Command([self.program("kontra"), *arguments], folder, fails=dirty)
+
+    def verdicts(self, run, folder):
+        report, _ = json.JSONDecoder().raw_decode(run.output[run.output.index("{") :])
+        return {result["rule_id"]: not result["passed"] for result in report["results"]}
 
 
 class SQLMesh(Tool):

@@ -56,12 +56,13 @@ TEN = [*ROW_CHECKS[:4], *ROW_CHECKS[15:17], Check("sign", "price"), THIRTY[-4], 
 QUERY = "SELECT id, token, buyer, item, stage, outlet, price, touched FROM sales"
 
 
+def scattered(prime, size):
+    """A number below `size` for the row `n`, without a short period, which a processor would learn to predict."""
+    return f"CAST(n * {prime} % 1000003 * (n % 999983) % 1000003 % {size} AS int)"
+
+
 def create_table(rows, dirty=False):
     """`sales`, of 20 columns, in SQL that both engines take. Dirty, each row check fails on 1% of it."""
-
-    def scattered(prime, size):
-        """Without a short period, which a processor would learn to predict."""
-        return f"CAST(n * {prime} % 1000003 * (n % 999983) % 1000003 % {size} AS int)"
 
     now = "CAST(timezone('UTC', now()) AS timestamp)"
     good = {
