@@ -168,7 +168,7 @@ class Unrunnable:
 ValueRule = AcceptedValues | RejectedValues | Range | Length | Pattern
 WriteRule = Contract | Duplicates | MergeKeys
 ColumnRule = NotNull | Unique | Freshness | Anomaly | References | ValueRule  # on the values of columns that it names
-Rule = ColumnRule | RowCount | Metric | Matches | Expression | Columns | Types | CustomSql | WriteRule
+Rule = ColumnRule | RowCount | Metric | Matches | Expression | Columns | Types | CustomSql | WriteRule | Unrunnable
 
 
 def reads_times(rule: Rule) -> bool:

@@ -5,9 +5,9 @@ import operator
 
 import jsonschema
 import pytest
+from odcs_cases import CONTRACT, DAMAGES, ROWS
 
 import sqlassay
-from odcs_cases import CONTRACT, DAMAGES, ROWS
 from sqlassay.resources import load_schema
 
 
@@ -25,7 +25,10 @@ def test_clean_rows_meet_every_kind_of_rule_and_each_damage_breaks_its_own(runne
     runner.given({"shop.odcs.yaml": CONTRACT}, ROWS)
     assert failing(runner.test()) == set()
     # Some damages cannot help breaking a second rule.
-    also = {"customers_types": {"customers_unique_mail", "customers_format_mail"}, "orders_row_count": {"orders_revenue"}}
+    also = {
+        "customers_types": {"customers_unique_mail", "customers_format_mail"},
+        "orders_row_count": {"orders_revenue"},
+    }
     also["orders_row_count"].add("orders_few_blanks")
     for check, damage in DAMAGES.items():
         runner.database.execute(f"DROP TABLE orders; DROP TABLE customers; {ROWS} {damage}")
@@ -82,7 +85,9 @@ def test_a_rule_that_cannot_be_run_is_listed_in_the_script_and_the_report(duck):
         top="slaProperties: [{ property: latency, value: 1, unit: d, element: other.at }]",
     )
     duck.given(files, "CREATE TABLE t (v text, tags int[])")
-    skipped = {name for name, row in duck.test().nodes.items() if row.message == "this rule of the contract cannot be run"}
+    skipped = {
+        name for name, row in duck.test().nodes.items() if row.message == "this rule of the contract cannot be run"
+    }
     names = ["pattern_v", "text_v", "min_items_tags", "not_null_tags_items", "custom"]
     assert skipped == {f"check_t_{name}" for name in names}
     compiled = sqlassay.compile(duck.folder)
@@ -116,7 +121,10 @@ def test_physical_names_the_servers_schema_severity_and_classification(duck):
     duck.given(files, rows + """CREATE TABLE sales.t_1 AS SELECT 1 AS k, 'SECRET' AS "order", NULL::int AS v""")
     found = duck.test()
     assert found["check_sales_t_1_references_k"].status == "fail" and "hunter2" not in duck.script()
-    assert (found["check_sales_t_1_not_null_v"].status, found["check_sales_t_1_not_null_v"].sample) == ("warn", [{"k": 1, "v": None}])
+    assert (found["check_sales_t_1_not_null_v"].status, found["check_sales_t_1_not_null_v"].sample) == (
+        "warn",
+        [{"k": 1, "v": None}],
+    )
     assert '"dev"."t_1"' in duck.script(vars={"AREA": "dev"})
 
 
@@ -179,5 +187,5 @@ def test_a_fault_has_its_place_and_its_remedy(faults, monkeypatch, files, said):
 
 def test_diff_sees_a_weakened_contract(tmp_path, project):
     sqlassay.compile(project(contract("name: v, required: true"))).write(tmp_path / "old")
-    changes = sqlassay.diff(tmp_path / "old", project(contract("name: v"))).changes
+    changes = sqlassay.diff(tmp_path / "old/duckdb/manifest.json", project(contract("name: v"))).changes
     assert [(change.name, change.rank) for change in changes] == [("check_t_not_null_v", "weakened")]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, Literal
 
+from ..column_types import ColumnType
 from ..faults import UsageError, did_you_mean
 from ..names import Name, Table
 from ..resources import DIALECTS, dialect_names, load_yaml
@@ -115,6 +116,10 @@ class Dialect:
     @cached_property
     def zone_names(self) -> dict[str, str]:
         return {zone: own for own, zones in self.zones.items() for zone in zones.split()}
+
+    def type_names(self, declared: ColumnType) -> list[str]:
+        """The engine's types that fit a declared one."""
+        return list(dict.fromkeys(name for kind in declared.kinds for name in self.types.get(kind, ())))
 
     def fold(self, name: Name) -> str:
         """The name as the engine's catalog holds it."""
