@@ -352,6 +352,6 @@ def _traits_of(rule: type[model.Rule]) -> Traits:
     if issubclass(rule, model.Duplicates):
         within = members(("tightened", "may no longer repeat across"), ("weakened", "may now repeat across"))
         return Traits({"within": within}, "offend")
-    if issubclass(rule, (model.CustomSql, model.Contract, model.MergeKeys)):
+    if issubclass(rule, (model.CustomSql, model.Contract, model.MergeKeys, model.Unrunnable)):
         return Traits()
     assert_never(rule)

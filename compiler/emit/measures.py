@@ -249,7 +249,7 @@ class MeasureSql:
         types = [
             WantedType(
                 literal(str(type_)),
-                tuple(dialect.types.get(type_.kind, ())),
+                tuple(dialect.type_names(type_)),
                 "" if type_.kind in dialect.ignores_parameters else type_.brackets,
             )
             for type_ in dict.fromkeys(measure.types)

@@ -30,6 +30,7 @@ from ..model import (
     Threshold,
     Types,
     Unique,
+    Unrunnable,
     ValueRule,
 )
 from ..names import Name
@@ -69,7 +70,7 @@ _CANNOT_ERR = (
 
 def lower_check(node: CheckNode, target: Target) -> CheckQuery:
     declared = _declared(node, target)
-    kinds = {name: type_.kind for name, type_ in declared.items() if target.enforces_types}
+    kinds = {name: type_.kind for name, type_ in declared.items() if target.enforces_types and not type_.others}
     columns = tuple(Column(name, kinds.get(name)) for name in getattr(node.check.rule, "columns", ()))
     measure, unit = _measure(node, columns, target)
     guard = Guard(node.guard, Misfits(tuple(declared), tuple(declared.values()))) if node.guard and declared else None
@@ -129,6 +130,8 @@ def _measure(node: CheckNode, columns: tuple[Column, ...], target: Target) -> tu
             return Misfits(rule.columns, only=bool(rule.only)), None
         case Types():
             return Misfits(rule.columns, rule.types), None
+        case Unrunnable():
+            raise AssertionError("a disabled check is not lowered")
         case Contract():
             return Objections(rule.query), None
         case Duplicates():
