@@ -153,6 +153,8 @@ class CheckSql(MeasureSql):
             share = f"(SELECT sum(sqlassay_surplus) FROM (\n  {indent(repeats, 2)}\n) AS repeats)"
         total = rows_in_scope or f"(SELECT {self._spelling.count} {indent(self.rows.where(), 2)})"
         allowed = self._q.share_of(total, Number(threshold.text.removesuffix("%")))
+        if rows_in_scope and share == failures:
+            return f"{failures} > {allowed}"
         # Where nothing failed, some engines then count no rows.
         return f"{failures} > 0 AND {share} >\n    {allowed}"
 

@@ -124,8 +124,8 @@ PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
 -- Rounding leaves a few short.
 SET @sqlassay_check = json_object('result', '@sqlassay_check_billing_invoices_paid_in_full', 'scope', @sqlassay_scope_2,
   'shows', 'rows', 'one', 'row breaks the condition', 'many', 'rows break the condition', 'columns', json_array(),
-  'grade', "CASE WHEN failures > 0 AND failures >
-      coalesce(CAST(json_value(@sqlassay_scope_2, '$[0]') AS SIGNED), 0) * 0.5 / 100 THEN 'fail'
+  'grade', "CASE WHEN failures > coalesce(CAST(json_value(@sqlassay_scope_2, '$[0]') AS SIGNED), 0) * 0.5 / 100
+    THEN 'fail'
     WHEN failures > 0 THEN 'warn' ELSE 'pass' END", 'query', "
   SELECT * FROM `billing`.`invoices` AS sqlassay_row
   WHERE (status = 'settled' COLLATE /*M! utf8mb4_nopad_bin */ /*!80000 utf8mb4_0900_bin */)

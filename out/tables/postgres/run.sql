@@ -106,8 +106,7 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_billing_invoi
     WHERE NOT EXISTS (SELECT FROM "billing"."accounts" AS p WHERE child.ours::text COLLATE "C" = p."id"::text)
     AND NOT EXISTS (SELECT FROM (SELECT p."id" AS theirs FROM "billing"."accounts" AS p) AS parent WHERE
       CASE WHEN pg_typeof(ours) IN ('date', 'timestamp') THEN to_jsonb(ours::text::timestamptz) ELSE to_jsonb(ours) END
-        =
-      CASE WHEN pg_typeof(theirs) IN ('date', 'timestamp') THEN to_jsonb(theirs::text::timestamptz)
+      = CASE WHEN pg_typeof(theirs) IN ('date', 'timestamp') THEN to_jsonb(theirs::text::timestamptz)
         ELSE to_jsonb(theirs) END)$sql$;
   suspects := ARRAY[$sql$SELECT "account_id" FROM "billing"."invoices" AS sqlassay_row
     WHERE "account_id" IS DISTINCT FROM NULL
@@ -137,8 +136,7 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_billing_invoi
   ['check_billing_invoices_paid_in_full', $sql$count(*) FILTER (WHERE (paid >= total) IS NOT TRUE)$sql$]];
   query := $sql$SELECT * FROM "billing"."invoices" AS sqlassay_row
     WHERE (status = 'settled') AND (paid >= total) IS NOT TRUE$sql$;
-  grade := $sql$CASE WHEN failures > 0 AND failures >
-        $3 * 0.5 / 100 THEN 'fail'
+  grade := $sql$CASE WHEN failures > $3 * 0.5 / 100 THEN 'fail'
       WHEN failures > 0 THEN 'warn' ELSE 'pass' END$sql$;
   one := 'row breaks the condition'; many := 'rows break the condition'; shows := 'rows';$code$); END $$;
 
