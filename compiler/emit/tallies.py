@@ -38,6 +38,8 @@ class Tally:
         dataset = self.rows.staged
         if not dataset or dataset.storage != "table" or any(write.newer_by for write in dataset.writes):
             return None
+        if any(check.quarantines for check in dataset.checks) and not self.checks[0].node.check.quarantines:
+            return None
         return self.needs[0] if len(self.needs) == 1 and len(self.scanned) < 2 and not self.rows.filter else None
 
     @cached_property
@@ -114,7 +116,8 @@ class Tallies:
 
 def _scope_name(check: CheckQuery) -> str:
     node = check.node
-    parts = (node.place.file.path, node.check.subject, check.scope.text if check.scope else "")
+    parts: tuple[str, ...] = (node.place.file.path, node.check.subject, check.scope.text if check.scope else "")
+    parts += ("before any is set aside",) * node.check.quarantines
     return f"{node.dataset.name} {digest(repr(parts))[:8]}"
 
 
