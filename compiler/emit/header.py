@@ -1,6 +1,7 @@
 """The comment that opens a script: how to run it, what it reads and what it writes."""
 
 import posixpath
+from collections.abc import Mapping
 
 from ..dialect import Dialect
 from ..dialect.text import comment
@@ -15,11 +16,12 @@ def folders(plan: Plan) -> list[str]:
     return sorted({posixpath.dirname(target.path) or "." for target in targets if isinstance(target, File)})
 
 
-def header(plan: Plan, dialect: Dialect) -> str:
+def header(plan: Plan, dialect: Dialect, parameters: Mapping[str, list[str]] | None = None) -> str:
     writes, command = plan.writes, dialect.client.format(f"{'<its folder>/' * plan.uses_files}{plan.script}.sql")
     written = sorted(f"{_label(write.target)} ({write.strategy})" for write in writes if plan.script == "run")
     sections = {
         "Run it from the project's folder" if plan.uses_files else "Run it": [command],
+        **(parameters or {}),
         "Create these folders first": folders(plan),
         "Reads": sorted({_label(rows) for rows in plan.reads}) or ["nothing"],
         "Writes": written + ([f"{plan.history} (history)"] if plan.history else []) or ["nothing"],

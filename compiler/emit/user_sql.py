@@ -10,23 +10,27 @@ from ..plan.nodes import Staging
 from ..sql.nesting import renamed_ctes
 from ..sql.query import Query
 from ..sql.text import Edit, apply_edits
+from .params import Params
 from .quirks.comment_lines import refuse_false_comment_lines
 from .quirks.respelling import flattened, respelled
 from .quirks.wide_characters import without_wide_characters
 
 
 class UserSql:
-    def __init__(self, dialect: Dialect, staging: Staging) -> None:
-        self._dialect, self._staging = dialect, staging
+    def __init__(self, dialect: Dialect, staging: Staging, params: Params | None = None) -> None:
+        self._dialect, self._staging, self._params = dialect, staging, params
         self._translated: dict[Query, Query] = {}
         self._stand_ins: dict[tuple[str, ...], str] = {}
 
     def translated(self, query: Query) -> Query:
         if query not in self._translated:
-            translated = query
+            translated, calls = query, list(self._params.calls(query)) if self._params else []
             if query.dialect != self._dialect.sqlglot:
                 from ..translate import translate  # many runs never need it, and it is slow to load
+                from ..translate.kinds import with_kind
 
+                for call, param in calls:
+                    with_kind(call, param.type.kind)
                 translated = translate(query, self._dialect.sqlglot)
             if self._dialect.drops_comment_lines:
                 refuse_false_comment_lines(translated)
@@ -78,7 +82,7 @@ class UserSql:
         `stand_in` is a relation to read in place of the checked dataset's.
         """
         query = self.translated(query)
-        edits: list[Edit] = []
+        edits: list[Edit] = list(self._params.edits(query)) if self._params else []
         if self._dialect.flat_ctes:
             identity = f"{query.text} {checked and checked.name} {stand_in}"
             edits += renamed_ctes(query, lambda name, number: scratch_name(name, f"{identity} {number}"))
