@@ -1,18 +1,15 @@
 """dbt_expectations looks for a regular expression anywhere in a value; `pattern` matches the whole of it."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from ..drafts import DraftCheck
+from ..regex_search import as_whole_value
 from ..sql.query import sql_dialect
 from .adapters import adapter_for
 from .outcome import NotConvertibleError
 from .scope import Scope
 from .sql import Column, between_quotes, literal
-
-_ANYTHING = r"(.|\n)*"
-_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^]\\])*\]|.", re.DOTALL)
 
 
 def searched(
@@ -22,7 +19,7 @@ def searched(
     adapter = adapter_for(scope.dialect)
     regexes = [str(regex) if is_raw and adapter.raw_strings else _unescaped(regex, scope.dialect) for regex in written]
     if wanted and column.name and not adapter.null_breaks_regex and not (every and regexes[1:]):
-        return scope.check("pattern", column=column.name, regex="|".join(map(_whole_value, regexes)))
+        return scope.check("pattern", column=column.name, regex="|".join(map(as_whole_value, regexes)))
     if not adapter.regex_search:
         raise NotConvertibleError("'pattern' can only ask that a column match one regular expression")
     found = (adapter.regex_search.format(column, literal(regex, scope.dialect)) for regex in regexes)
@@ -34,23 +31,3 @@ def _unescaped(regex: Any, dialect: str) -> str:
     if "\\" in sql_dialect(dialect).tokenizer_class.STRING_ESCAPES and "\\" in str(regex).replace("\\\\", ""):
         raise NotConvertibleError(f"a lone backslash in a {dialect} string never reaches the regular expression")
     return between_quotes(regex, dialect)
-
-
-def _whole_value(regex: str) -> str:
-    return "|".join(
-        (_ANYTHING * (branch[:1] != ["^"])) + "".join(branch) + (_ANYTHING * (branch[-1:] != ["$"]))
-        for branch in _branches(regex)
-    )
-
-
-def _branches(regex: str) -> Iterator[list[str]]:
-    branch: list[str] = []
-    depth = 0
-    for token in _TOKEN.findall(regex):
-        depth += (token == "(") - (token == ")")
-        if token == "|" and not depth:
-            yield branch
-            branch = []
-        else:
-            branch.append(token)
-    yield branch

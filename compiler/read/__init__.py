@@ -15,6 +15,7 @@ from .fabricks import job_table, read_jobs
 from .fabricks_runtime import read_runtime
 from .files import MAX_BYTES, YAML_SUFFIXES, ProjectFiles
 from .links import linked
+from .odcs import CONTRACT_SUFFIXES, read_contracts
 from .pz import pipeline_paths, read_pipelines
 from .pz_connections import Connections
 from .rulebook import Rulebook
@@ -35,6 +36,7 @@ class _Inventory:
     jobs: list[Node] = field(default_factory=list)
     runtimes: list[Node] = field(default_factory=list)
     rules: list[Node] = field(default_factory=list)
+    contracts: list[Node] = field(default_factory=list)
 
 
 def read_project(
@@ -56,6 +58,7 @@ def read_project(
     sidecars = scope.filled(found.sidecars, configured_pipeline, settings.dialect, faults)
     job_files = scope.filled(found.jobs, partial(job_table, runtime), settings.job_dialect, faults)
     tables = read_tables(table_files, settings, gate_all, faults)
+    tables += read_contracts(found.contracts, settings, gate_all, environment, faults)
     pipelines = read_pipelines(files, paths, sidecars, scope, settings, gate_all)
     jobs = read_jobs(files, job_files, runtime, scope, settings)
     datasets = [*tables, *connections.sources, *pipelines, *jobs]
@@ -143,6 +146,9 @@ def _take_inventory(files: ProjectFiles, faults: Faults) -> _Inventory:
         if name.endswith(".sql") and in_pipelines and "configs" not in folders:
             found.pipelines.append(path)
         if not name.endswith(YAML_SUFFIXES) or path.lower() in _CONFIGS:
+            continue
+        if name.endswith(CONTRACT_SUFFIXES):
+            found.contracts += filter(None, [files.yaml(path)])
             continue
         is_sidecar = in_pipelines and "configs" in folders
         is_ours = is_sidecar or folders[:1] == ["checks"] or bool(files.only)

@@ -17,14 +17,14 @@ def read_types(owner: Node, faults: Faults) -> tuple[Check, ...]:
     declared: dict[Name, ColumnType] = {}
     for key, value in owner.section("types").entries():
         with faults.collecting():
-            declared[Name.parse(key.text)] = _read_type(value)
+            declared[Name.parse(key.text)] = read_column_type(value)
     if not declared:
         return ()
     key, rule = owner.keys["types"], Types(tuple(declared), tuple(declared.values()))
     return (Check(rule, "types", key.place, declaration=declaration(key, owner.fields["types"])),)
 
 
-def _read_type(node: Node) -> ColumnType:
+def read_column_type(node: Node) -> ColumnType:
     written = " ".join(node.text.lower().split())
     parts = _TYPE.fullmatch(written)
     name = "array" if written.endswith("[]") else parts["head"] + (parts["tail"] or "") if parts else written

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 from ..faults import Code, Faults, Place, ProjectError, did_you_mean, refusal
 from ..names import Table
@@ -14,7 +13,7 @@ from ..sql.text import Edit, SqlText
 from .arguments import SqlArguments
 from .files import MAX_BYTES
 from .pz_template import CALLING_TAG, Call, read_calls
-from .yaml_tree import MAX_VALUES, Node
+from .yaml_tree import MAX_VALUES, Node, from_data
 
 # The table that a call of `this`, `ref` or `source` means.
 TableOf = Callable[[Call], Table]
@@ -32,7 +31,7 @@ class Variables:
         """The var that `wanted` names, as if it were written in its place."""
         name, declared = wanted.text, self.declared.get(wanted.text)
         if name in self.overrides:
-            value = _from_data(json.loads(_as_json(self.overrides[name])), wanted.place)
+            value = from_data(json.loads(_as_json(self.overrides[name])), wanted.place)
         elif not declared:
             suggestion = did_you_mean(name, self.declared, "Declare it under 'vars' in sqlassay.yml, or pass --vars.")
             raise refusal(Code.TEMPLATE, wanted.place, f"unknown var '{name}'", suggestion)
@@ -56,20 +55,6 @@ def _as_json(value: object) -> str:
 
 def _as_text(node: Node) -> str:
     return _as_json(node.data) if isinstance(node.data, dict | list) else node.text
-
-
-def _from_data(data: Any, place: Place) -> Node:
-    if isinstance(data, str):
-        return Node.at(place, text := data.replace("\0", ""), text)
-    if not isinstance(data, dict | list):
-        return Node.at(place, data, _as_json(data))
-    node = Node.at(place, type(data)())
-    for key in data:
-        if isinstance(data, dict):
-            node.put(_from_data(key, place), _from_data(data[key], place))
-        else:
-            node.append(_from_data(key, place))
-    return node
 
 
 def _mapped(node: Node, change: Callable[[Node | None, Node], Node]) -> Node:

@@ -4,6 +4,7 @@ PyYAML's loaders turn `NO` into False and `010` into 8, and keep the last of two
 tree is built from its parser's events.
 """
 
+import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -132,6 +133,23 @@ class Node:
 
     def entries(self) -> list[tuple["Node", "Node"]]:
         return [(self.keys[key], value) for key, value in self.fields.items() if value.usable]
+
+
+def from_data(data: Any, place: Place) -> Node:
+    """Plain data as if it were written at `place`. A node inside it keeps its own place."""
+    if isinstance(data, Node):
+        return data
+    if isinstance(data, str):
+        return Node.at(place, text := data.replace("\0", ""), text)
+    if not isinstance(data, dict | list):
+        return Node.at(place, data, json.dumps(data))
+    node = Node.at(place, type(data)())
+    for key in data:
+        if isinstance(data, dict):
+            node.put(from_data(key, place), from_data(data[key], place))
+        else:
+            node.append(from_data(key, place))
+    return node
 
 
 def scalar(place: Place, text: str, plain: bool) -> Node:
