@@ -83,7 +83,9 @@ class Lowering:
             elif isinstance(first, CheckNode):
                 checks = tuple(node for node in group if isinstance(node, CheckNode))
                 write = early.get(first.dataset) if first.check.subject == "rows" else None
-                yield Disabled(checks) if first.check.disabled else self._checks_step(checks, write)
+                yield (
+                    Disabled(checks, first.check.why_off) if first.check.disabled else self._checks_step(checks, write)
+                )
             yield from (drop for node in group for drop in drops.get(node.name, ()))
 
     def _checks_step(self, nodes: tuple[CheckNode, ...], write: WriteNode | None) -> Step:

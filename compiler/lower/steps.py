@@ -47,8 +47,8 @@ class Checks:
 @dataclass(frozen=True, eq=False)
 class Disabled:
     kind: ClassVar[str] = "disabled"
-    message: ClassVar[str] = "turned off by skip: true"
     nodes: tuple[CheckNode, ...]
+    message: str
 
 
 @dataclass(frozen=True, eq=False)
