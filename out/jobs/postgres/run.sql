@@ -180,18 +180,25 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'gold.fleet_vans',
   IF hooked THEN EXECUTE format('SELECT 1 FROM %s OFFSET %s LIMIT 1', staged, total) INTO known; END IF;
   IF known = '1' THEN RAISE SQLSTATE 'SA002' USING MESSAGE = 'a trigger or rule of the target skipped rows'; END IF;
   DROP TABLE IF EXISTS pg_temp.sqlassay_typed; SET CONSTRAINTS ALL IMMEDIATE;
+  -- One scan of gold.fleet_vans, for the checks below
+  EXECUTE format(current_setting('sqlassay.run'), '/scan', NULL, $code$
+    source := $sql$ FROM (SELECT * FROM "gold"."fleet_vans"
+      WHERE EXISTS (SELECT 1 FROM sqlassay_gold_fleet_vans_50e4070c90)) AS sqlassay_row$sql$; sharers := 2;
+      measures := ARRAY[
+    ['check_gold_fleet_vans_min_rows', $sql$count(*) + 0.0$sql$]];$code$);
   -- check_gold_fleet_vans_min_rows (check, _config.fleet.yml)
   -- min_rows: 1
-  EXECUTE format(current_setting('sqlassay.run'), 'check_gold_fleet_vans_min_rows', NULL, $code$ scope := NULL;
+  EXECUTE format(current_setting('sqlassay.run'), 'check_gold_fleet_vans_min_rows', NULL, $code$
     query := $sql$SELECT (SELECT count(*)
       FROM (SELECT * FROM "gold"."fleet_vans"
       WHERE EXISTS (SELECT 1 FROM sqlassay_gold_fleet_vans_50e4070c90)) AS sqlassay_row) AS total, 1 AS min_rows$sql$;
+    faster := ARRAY[$sql$SELECT $1::numeric::bigint AS total, 1 AS min_rows WHERE $1 IS NOT NULL$sql$];
     summary := $sql$SELECT CASE WHEN total < min_rows THEN 1 ELSE 0 END AS failures,
         CASE WHEN total < min_rows THEN 'too few rows: ' || total || ' < 1'
           ELSE total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END END AS message
           FROM sqlassay_found AS found$sql$;$code$);
   -- check_gold_fleet_vans_duplicate_key (check, _config.fleet.yml)
-  EXECUTE format(current_setting('sqlassay.run'), 'check_gold_fleet_vans_duplicate_key', NULL, $code$ scope := NULL;
+  EXECUTE format(current_setting('sqlassay.run'), 'check_gold_fleet_vans_duplicate_key', NULL, $code$
     query := $sql$SELECT CASE WHEN pg_typeof("__key") IN ('json', 'bpchar') THEN to_jsonb("__key"::text)
         WHEN pg_typeof("__key") = 'interval'::regtype THEN to_jsonb(justify_interval("__key"::text::interval))
         ELSE to_jsonb("__key") END AS "__key"

@@ -19,8 +19,8 @@ DROP TABLE IF EXISTS temp.sqlassay_write;
 CREATE TEMP TABLE sqlassay_write (node NOT NULL, target COLLATE NOCASE, staged, strategy, updated, is_new, is_due,
   started, orphans, missed, expected, found, one_row UNIQUE DEFAULT 1);
 SELECT json_extract('{}', 'sqlassay: a transaction is open: turn autocommit on') WHERE 1 IN pragma_defer_foreign_keys;
-REPLACE INTO sqlassay_result SELECT '', iif(1 IN pragma_defer_foreign_keys, 'fail', 'started'), NULL,
-  hex(randomblob(16)), nullif(file, '') FROM pragma_database_list WHERE name = 'main';
+REPLACE INTO sqlassay_result (node, message, sample, status) SELECT '', lower(hex(randomblob(16))), nullif(file, ''),
+  iif(1 IN pragma_defer_foreign_keys, 'fail', 'started') FROM pragma_database_list WHERE name = 'main';
 
 -- Runs that write take turns: each signs a file beside the database, and keeps that locked until it ends.
 ATTACH (SELECT sample || '-sqlassay' FROM sqlassay_result WHERE node = '') AS sqlassay_lock;
