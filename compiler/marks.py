@@ -1,6 +1,7 @@
 """An incremental read: which rows of a source are new to a sink."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from .data_file import File
 from .faults import Place
@@ -8,6 +9,10 @@ from .names import Name, Table
 from .sql.query import Query
 
 DEFAULT_STATE = Table.parse("sqlassay.watermarks")
+# What `Mark.values` reads: one row, with `mark` (NULL on a first run) and `started` (the time in UTC).
+SINCE = Table.parse("sqlassay_since")
+
+Operator = Literal[">", ">=", "<", "<="]
 
 
 @dataclass(frozen=True)
@@ -19,6 +24,11 @@ class Mark:
     state: Table
     place: Place
     stored: str  # the dataset that holds each sink's mark, as this run finds it
-    reached: Query  # one value: the mark once the new rows are written
+    # What a new row's cursor is compared with: `mark`, or a column of `values`. A bound that is NULL passes every row.
+    bounds: tuple[tuple[Operator, str], ...]
+    values: Query | None
     rereads: bool  # a run may read rows that the last one read, as with a lookback
-    is_windowed: bool
+
+    @property
+    def ceilings(self) -> list[tuple[Operator, str]]:
+        return [(operator, value) for operator, value in self.bounds if operator in ("<", "<=")]
