@@ -1,15 +1,18 @@
 """A `Plan` in, a `Program` out: each check as typed forms, in the steps of a script. No dialect is named here."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from ..model import Check, Dataset, MergeKeys
+from ..plan.loads import SiftNode
 from ..plan.nodes import BuildNode, CheckNode, Node, Plan, WriteNode
 from ..plan.order import strong_components
 from .checks import lower_check
 from .forms import AnyNull, CheckQuery, Misfits, Mismatch, RowsWhere, RowTotal, Totals, WrongLength
 from .gates import Gate, with_gates
 from .inherited import Inheritance
+from .loads import Marks, Sift, with_known_columns
 from .scans import scans_of
 from .steps import (
     Checks,
@@ -47,24 +50,29 @@ class Lowering:
 
     def program(self, plan: Plan) -> Program:
         nodes, gates = with_gates(plan.nodes)
-        inheritance = Inheritance(plan)
+        inheritance, marks = Inheritance(plan), Marks(plan)
+        nodes = with_known_columns(marks.with_turns(nodes))
+        steps: list[Step] = list(marks.opening())
         if plan.script == "run" or not plan.writes:
-            return Program(plan, tuple(nodes), tuple(self._steps(nodes, gates, inheritance)))
-        steps: list[Step] = []
+            return Program(plan, tuple(nodes), (*steps, *self._steps(nodes, gates, inheritance, marks)))
         for positions in _connected(plan.nodes):
             group = tuple(nodes[position] for position in positions)
-            inside = list(self._steps(group, gates, inheritance))
+            inside = list(self._steps(group, gates, inheritance, marks))
             if any(isinstance(node, WriteNode) for node in group):
                 inside = [Rehearsal(tuple(step for step in inside if not isinstance(step, Drop | Unload)), group)]
             steps += inside
         return Program(plan, tuple(nodes), tuple(steps))
 
-    def _steps(self, nodes: Sequence[Node], gates: dict[str, list[Gate]], inheritance: Inheritance) -> Iterator[Step]:
+    def _steps(
+        self, nodes: Sequence[Node], gates: dict[str, list[Gate]], inheritance: Inheritance, marks: Marks
+    ) -> Iterator[Step]:
         writes = {node.build: node for node in nodes if isinstance(node, WriteNode) and node.dataset.owns_target}
         early = {write.dataset: write for write in writes.values() if is_read_early(write.dataset)}
         by_name = {node.name: node for node in nodes}
         outer = [node for node in nodes if not (isinstance(node, CheckNode) and node.within)]
         drops = _drops(nodes)
+        set_aside = {node.origin: node.dataset for node in nodes if isinstance(node, SiftNode)}
+        carried = [node for node in nodes if isinstance(node, WriteNode) and node.carrier]
         readers: dict[Dataset, list[Node]] = {}
         for node in nodes:
             for dataset in _loaded_for(node):
@@ -75,11 +83,18 @@ class Lowering:
             for dataset in dict.fromkeys(dataset for node in group for dataset in _loaded_for(node)):
                 if users := readers.pop(dataset, None):
                     yield Load(dataset, tuple(users))
-            if isinstance(first, BuildNode):
-                yield self._shared.setdefault((first, writes.get(first.name)), Stage(first, writes.get(first.name)))
-            elif isinstance(first, WriteNode):
+            if isinstance(first, SiftNode):
+                yield Sift(first, tuple(map(self.check, first.checks)))
+            elif isinstance(first, BuildNode):
+                key = (marks.built(first), writes.get(first.name))
+                yield self._shared.setdefault(key, Stage(*key))
+            elif isinstance(first, WriteNode) and not first.carrier:
                 yield from gates.get(first.name, ())
-                yield self._publish(first, by_name, inheritance.checks_for(first))
+                yield from [self._checks_step((turn,), None)] if (turn := marks.turns.get(first.name)) else []
+                step = self._publish(first, by_name, inheritance.checks_for(first))
+                joining = tuple(Publish(n, step.gates, None, (), ()) for n in carried if n.carrier == first.name)
+                moves = marks.moves(first)
+                yield replace(step, quarantines=joining, moves=moves, set_aside=set_aside.get(first.dataset))
             elif isinstance(first, CheckNode):
                 checks = tuple(node for node in group if isinstance(node, CheckNode))
                 write = early.get(first.dataset) if first.check.subject == "rows" else None
@@ -104,7 +119,7 @@ class Lowering:
         names = {check.name for check in inner}
         gates = dict.fromkeys(name for user in (node, *inner) for name in user.needs if name not in names)
         checked = (gate for name in gates if isinstance(gate := nodes.get(name), CheckNode))
-        again = [*(gate for gate in checked if gate.dataset is node.dataset), *inherited]
+        again = [*(gate for gate in checked if gate.dataset is node.dataset and not gate.check.quarantines), *inherited]
         rechecks = filter(_rounding_can_break, map(self.check, again))
         return Publish(node, tuple(gates), self.check(keys) if keys else None, tuple(after), tuple(rechecks))
 

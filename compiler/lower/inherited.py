@@ -12,7 +12,11 @@ class Inheritance:
     def __init__(self, plan: Plan) -> None:
         gating = {name for node in plan.nodes if isinstance(node, WriteNode) for name in node.needs}
         self._own: dict[Dataset, Holding[CheckNode]] = {}
+        self._sifting: dict[Dataset, list[CheckNode]] = {}
         for node in (node for node in plan.nodes if isinstance(node, CheckNode) and node.name in gating):
+            if node.check.quarantines:  # none of the rows that are left offends it
+                node = replace(node, check=replace(node.check, warn_above=None, fail_above=NO_FAILURES), guard=None)
+                self._sifting.setdefault(node.dataset, []).append(replace(node, samples=False, unlisted=True))
             check = node.check
             is_of_all_rows = check.subject == "rows" and not (check.where or check.derived or check.disabled)
             if isinstance(check.rule, Unique | ValueRule) and is_of_all_rows and check.fail_above == NO_FAILURES:
@@ -26,9 +30,9 @@ class Inheritance:
                 self._into(build.dataset)
 
     def checks_for(self, write: WriteNode) -> list[CheckNode]:
-        """Each as a check on the write's own rows, unless it has that check itself."""
+        """Each as a check on the write's own rows, unless it has that check itself. Those that set its rows aside too."""
         own, dataset = self._own.get(write.dataset, {}), write.dataset
-        return [
+        return self._sifting.get(dataset, []) + [
             CheckNode(
                 name=node.name,
                 place=node.place,

@@ -8,6 +8,7 @@ from ..model import Dataset, File
 from ..plan.nodes import BuildNode, CheckNode, Node, Plan, WriteNode, check_queries
 from .forms import CheckQuery, Objections, QueryRows, RowsOf, Totals
 from .gates import Gate
+from .loads import Move, Sift, State
 from .scans import Scan
 
 
@@ -60,6 +61,14 @@ class Publish:
     after: tuple[CheckQuery, ...]  # on the written table
     # The gates that must hold again if the target rounds a value. One from upstream is restated here, as `unlisted`.
     rechecks: tuple[CheckQuery, ...]
+    # What changes in its transaction, and only if it does.
+    quarantines: tuple["Publish", ...] = ()
+    moves: tuple[Move, ...] = ()
+    set_aside: Dataset | None = None  # the rows that left its dataset after the build
+
+    @property
+    def is_alone(self) -> bool:
+        return not (self.quarantines or self.moves)
 
     @property
     def may_leave_empty_target(self) -> bool:
@@ -94,7 +103,7 @@ class Rehearsal:
     nodes: tuple[Node, ...]
 
 
-Step = Stage | Load | Checks | Disabled | Gate | Publish | Drop | Unload | Rehearsal
+Step = State | Sift | Stage | Load | Checks | Disabled | Gate | Publish | Drop | Unload | Rehearsal
 
 
 @dataclass(frozen=True)

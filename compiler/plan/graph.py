@@ -1,6 +1,6 @@
 """Every node of a project, named and joined by edges, in execution order."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -11,6 +11,7 @@ from ..sql.exposure import EVERY_COLUMN, NUMBERED, among, as_engines_fold
 from .derived import redacted_with_derived
 from .index import TableKey
 from .lineage import Lineage, report_cycle
+from .loads import Loads, RecallNode, SiftNode, with_set_aside_rows
 from .measured import with_measures
 from .nodes import BuildNode, CheckNode, Node, WriteNode, check_queries
 from .old_rows import refuse_checks_on_old_rows
@@ -19,10 +20,11 @@ from .order import strong_components
 
 class Graph:
     def __init__(self, project: Project, table_key: TableKey, faults: Faults) -> None:
-        self.project = project
+        self.project = project = with_set_aside_rows(project, faults)
         self.lineage = Lineage(project, table_key, faults)
         self.datasets = self._with_one_writer_each(project.datasets, faults)
-        self._refuse_shared_history(faults)
+        self.loads = Loads({dataset: self._writes[dataset] for dataset in self.datasets}, self.lineage)
+        self._refuse_shared_tables(faults)
         self._name_nodes()
         self._position = {dataset: index for index, dataset in enumerate(self.datasets)}
         refuse_checks_on_old_rows(self.datasets, self.lineage, faults)
@@ -53,10 +55,14 @@ class Graph:
                     self._writes[dataset].append(write)
         return [dataset for dataset, writes in self._writes.items() if writes or not dataset.owns_target]
 
-    def _refuse_shared_history(self, faults: Faults) -> None:
+    def _refuse_shared_tables(self, faults: Faults) -> None:
         if (history := self.project.history) and (writer := self._writer(history.table)):
             message = f"the history table is also the target of '{writer[1].name}'"
             faults.error(Code.SAME_TARGET, history.place, message, "Give the history a table of its own.")
+        for mark in [dataset.mark for dataset in self.datasets if dataset.mark][:1]:
+            if self._writer(mark.state) or (history and self.lineage.key(history.table) == self.lineage.key(mark.state)):
+                message = f"{mark.state} keeps this read's watermarks, and something else writes it too"
+                faults.error(Code.SAME_TARGET, mark.place, message, "Name another table as 'state' in sqlassay.yml.")
 
     def _name_nodes(self) -> None:
         built = [dataset for dataset in self.datasets if dataset.storage in ("table", "view")]
@@ -69,9 +75,10 @@ class Graph:
         self._build |= {dataset: namer.claim(f"build_{dataset.owner}") for dataset in built if dataset.owns_target}
 
     def _nodes(self, dataset: Dataset) -> Iterator[Node]:
-        redact = self.lineage.inherited[dataset].redact
-        samples_off = not self.project.check_samples or any(c.sample_values is False for c in dataset.checks)
-        private = samples_off or bool(redact)
+        private = self._is_private(dataset)
+        if dataset.set_aside_from:
+            yield from self._setting_aside(dataset, dataset.set_aside_from)
+            return
         if dataset in self._build:
             yield self._build_node(dataset, private)
         checks = _guarded([self._check_node(name, check, dataset) for name, check in self._checks[dataset]])
@@ -79,7 +86,7 @@ class Graph:
         late = [node for node in checks if node.check.subject != "rows" and not node.check.disabled]
         for write in self._writes[dataset]:
             gates = (name for name in self._gates(dataset) if (write.name, name) not in self._too_late)
-            needs = (self._build[dataset], *gates)
+            needs = _distinct(self._build[dataset], *gates, *self._loading(dataset))
             # A view has nothing to roll back, so its checks follow it.
             inner = [] if write.strategy == "view" else sorted(late, key=lambda node: node.check.subject != "keys")
             inner = [replace(node, within=write.name, needs=_distinct(*needs, *node.needs)) for node in inner]
@@ -93,9 +100,52 @@ class Graph:
                 write=write,
                 build=needs[0],
                 inner=tuple(inner),
+                marks=self.loads.marks_for(dataset),
             )
             if write.strategy == "view":
                 yield from (replace(node, needs=(*node.needs, write.name)) for node in late)
+
+    def _setting_aside(self, rows: Dataset, origin: Dataset) -> Iterator[Node]:
+        # It does not rely on declared types, so it can run where their check is not selected.
+        named = ((name, check) for name, check in self._checks[origin] if check.quarantines)
+        checks = [self._check_node(name, check, origin) for name, check in named]
+        private = any(node.private for node in checks) or self._is_private(origin)
+        yield SiftNode(
+            name=rows.name,
+            place=rows.place,
+            dataset=rows,
+            needs=_distinct(*(name for node in checks for name in node.needs)),
+            after=_distinct(*(name for node in checks for name in (*node.after, node.name))),
+            reads=tuple(read for node in checks for read in node.reads),
+            staged=tuple(dict.fromkeys(dataset for node in checks for dataset in node.staged)),
+            private=private,
+            storage="table",
+            origin=origin,
+            checks=tuple(checks),
+        )
+        for write in self._writes[rows]:
+            yield WriteNode(
+                name=write.name,
+                place=write.place,
+                dataset=rows,
+                needs=_distinct(rows.name, *self._gates(rows), *self._loading(rows)),
+                after=tuple(sink.name for sink in self.loads.sinks[origin]),
+                private=private,
+                write=write,
+                build=rows.name,
+            )
+
+    def _loading(self, dataset: Dataset) -> Iterator[str]:
+        """What a write needs whether or not it is gated: the checks that set rows aside, and what its marks move by."""
+        for origin in self.loads.sifted_for(dataset):
+            yield from (name for name, check in self._checks[origin] if check.quarantines)
+            yield self.loads.set_aside[origin].name
+        for new_rows in self.loads.marks_for(dataset):
+            yield from (new_rows.mark.stored, new_rows.name) if new_rows.mark else ()
+
+    def _is_private(self, dataset: Dataset) -> bool:
+        samples_off = not self.project.check_samples or any(c.sample_values is False for c in dataset.checks)
+        return samples_off or bool(self.lineage.inherited[dataset].redact)
 
     def _gates(self, dataset: Dataset) -> Iterator[str]:
         gated = (owner for owner in self.lineage.inherited[dataset].gated_by if owner in self._position)
@@ -109,9 +159,13 @@ class Graph:
         parents = [writer for table in dataset.parents if (writer := self._writer(table))]
         inputs = stored + self.lineage.indirect(filter(None, (dataset.query, skip_query)), staged)
         # A view is read anew each time, so it could not promise that the rows written are the rows checked.
-        is_live = bool(dataset.writes or (dataset.gate and dataset.checks) or any(map(self._writer, inputs)))
+        is_live = bool(dataset.writes or dataset.quarantine or (dataset.gate and dataset.checks) or any(map(self._writer, inputs)))
         is_view = dataset.storage == "view" and (dataset.owns_target or not is_live)
-        return BuildNode(
+        new_rows = self.loads.marked.get(dataset.name)
+        build: Callable[..., BuildNode] = BuildNode
+        if new_rows and new_rows.mark:
+            build = partial(RecallNode, mark=new_rows.mark, new_rows=new_rows, sinks=tuple(self.loads.sinks[new_rows]))
+        return build(
             name=self._build[dataset],
             place=dataset.place,
             dataset=dataset,
@@ -125,7 +179,7 @@ class Graph:
 
     def _check_node(self, name: str, check: Check, dataset: Dataset) -> CheckNode:
         staged = [dataset]
-        stored = self.lineage.stored(dataset) if dataset.storage == "existing" else []
+        stored = self.lineage.stored(dataset) if dataset.storage in ("existing", "inline") else []
         queries = check_queries(check, dataset)
         for query, checked in queries:
             staged += self.lineage.staging.read_by(query, checked)
@@ -145,7 +199,7 @@ class Graph:
             name=name,
             place=check.place,
             dataset=dataset,
-            needs=() if check.disabled else self._builds(staged),
+            needs=() if check.disabled else self._builds(staged, dataset if _sees_all_rows(check) else None),
             after=self._writes_of(inputs, dataset),
             private=not samples or bool(redact),
             check=check,
@@ -156,8 +210,11 @@ class Graph:
         )
         return with_measures(node, self.project)
 
-    def _builds(self, staged: list[Dataset]) -> tuple[str, ...]:
-        return tuple(self._build[d] for d in self.lineage.staging.with_inlined(staged) if d in self._build)
+    def _builds(self, staged: list[Dataset], unsifted: Dataset | None = None) -> tuple[str, ...]:
+        """A dataset's rows are ready once those that it sets aside have left them."""
+        datasets = self.lineage.staging.with_inlined(staged)
+        sifts = (self.loads.set_aside.get(dataset) for dataset in datasets if dataset is not unsifted)
+        return tuple(self._build[d] for d in (*datasets, *filter(None, sifts)) if d in self._build)
 
     def _writer(self, rows: Table | File) -> tuple[Dataset, Write] | None:
         found = self._writers.get(self.lineage.key(rows))
@@ -179,6 +236,7 @@ class Graph:
         """Why a node cannot run. It is an error only if the node is selected."""
         for dataset in (node.dataset, *node.staged):
             yield from dataset.refusals
+        yield from self.loads.refusals(node, self.nodes)
         if not isinstance(node, WriteNode):
             return
         yield from node.write.refusals
@@ -189,6 +247,11 @@ class Graph:
         if node.write.strategy == "view" and self.lineage.reads[node.dataset]:
             message = "a view cannot read rows that last only for one run"
             yield Fault(Code.JOB, message, "Read a table, or use the mode 'complete'.", node.place)
+
+
+def _sees_all_rows(check: Check) -> bool:
+    """Any other check sees only the rows that are not set aside."""
+    return check.quarantines or isinstance(check.rule, Types)
 
 
 def _hidden_from_samples(check: Check, redact: frozenset[str]) -> tuple[frozenset[str], bool]:
@@ -245,7 +308,8 @@ def _in_execution_order(nodes: dict[str, Node], faults: Faults) -> dict[str, Nod
     for group in list(strong_components(nodes, earlier)) if any(node.after for node in nodes.values()) else ():
         members = set(group)
         for node in (nodes[name] for name in group if nodes[name].after):
-            nodes[node.name] = replace(node, after=tuple(name for name in node.after if name not in members))
+            stay = {check.name for check in node.checks} if isinstance(node, SiftNode) else ()
+            nodes[node.name] = replace(node, after=tuple(n for n in node.after if n not in members or n in stay))
 
     ordered: dict[str, Node] = {}
     for group in strong_components(nodes, earlier):
@@ -254,5 +318,6 @@ def _in_execution_order(nodes: dict[str, Node], faults: Faults) -> dict[str, Nod
         for node in (nodes[name] for name in group):
             # A build that reads what this run writes has no use for rows that were held back.
             reads_result = isinstance(node, BuildNode) and not node.dataset.owns_target and node.after
-            ordered[node.name] = replace(node, needs=node.needs + node.after, after=()) if reads_result else node
+            is_bound = reads_result and not isinstance(node, SiftNode)
+            ordered[node.name] = replace(node, needs=node.needs + node.after, after=()) if is_bound else node
     return ordered

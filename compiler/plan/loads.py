@@ -19,6 +19,9 @@ class SiftNode(BuildNode):
     origin: Dataset
     checks: tuple[CheckNode, ...]  # their offending rows
 
+    def queries(self) -> list[tuple[Query, Dataset | None]]:
+        return [query for check in self.checks for query in check.queries()]
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class RecallNode(BuildNode):
@@ -29,7 +32,7 @@ class RecallNode(BuildNode):
     sinks: tuple[Write, ...]
 
     def queries(self) -> list[tuple[Query, Dataset | None]]:
-        return [(self.mark.values, None)] if self.mark.values else []
+        return [*super().queries(), (self.mark.values, None)] if self.mark.values else super().queries()
 
 
 def with_set_aside_rows(project: Project, faults: Faults) -> Project:
@@ -96,7 +99,7 @@ class Loads:
                 nodes = _tied(nodes, held, sinks)
         return tuple(nodes.values())
 
-    def refusals(self, node: Node) -> Iterator[Fault]:
+    def refusals(self, node: Node, nodes: Mapping[str, Node]) -> Iterator[Fault]:
         if isinstance(node, SiftNode):
             yield from _unfit_to_sift(node, self._lineage)
         if isinstance(node, RecallNode) and node.mark.ceilings and not node.sinks:
@@ -107,7 +110,11 @@ class Loads:
         for origin in node.marks:
             assert origin.mark
             yield from _unfit_for_mark(node.write, origin.mark)
-            if len(self.sinks[origin]) > 1 and len(node.marks) > 1:
+            others = {sink.name for sink in self.sinks[origin]} - {node.name}
+            if others and (awaited := others & reachable(node.needs, lambda name: nodes[name].needs)):
+                message = f"'{node.name}' gets these new rows, and also reads '{min(awaited)}', which gets them too"
+                yield Fault(Code.UNSUPPORTED, message, _THROUGH_A_TABLE, origin.mark.place)
+            elif others and len(node.marks) > 1:
                 message = f"'{node.name}' has several incremental reads, and this one feeds another sink too"
                 yield Fault(Code.UNSUPPORTED, message, _THROUGH_A_TABLE, origin.mark.place)
         for origin in self.sifted_for(node.dataset) if node.marks else ():

@@ -11,6 +11,7 @@ from .checks import read_checks
 from .declared_types import read_types
 from .files import ProjectFiles
 from .pz_pipeline import read_pipeline_sql
+from .quarantine import read_quarantine
 from .rules import Owner
 from .schema import validate
 from .scope import TemplateScope
@@ -98,6 +99,7 @@ def _read_pipeline(
         staged_as=name,
         checks=checks,
         writes=writes,
+        quarantine=read_quarantine(sidecar, name, checks, faults),
         tags=sidecar.texts("tags"),
         gate=gate,
         redact=shared.redacted(filter(None, marked)),
