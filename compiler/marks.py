@@ -30,5 +30,11 @@ class Mark:
     rereads: bool  # a run may read rows that the last one read, as with a lookback
 
     @property
+    def definition(self) -> dict[str, object]:
+        """For the manifest."""
+        bounds = [f"{operator} {value}" for operator, value in self.bounds]
+        return {"source": str(self.source), "cursor": self.cursor, "state": self.state, "bounds": bounds, "values": self.values}
+
+    @property
     def ceilings(self) -> list[tuple[Operator, str]]:
         return [(operator, value) for operator, value in self.bounds if operator in ("<", "<=")]

@@ -149,6 +149,9 @@ def _unfit_to_sift(node: SiftNode, lineage: Lineage) -> Iterator[Fault]:
     if any(write.strategy == "view" for write in origin.writes):
         yield Fault(Code.QUARANTINE, "a view cannot withhold rows", "Use the mode 'complete'.", node.place)
     for check in node.checks:
+        if check.check.derived:
+            message = "a check that sets rows aside cannot use a derived column"
+            yield Fault(Code.QUARANTINE, message, "Write the expression out in an 'expression' check.", check.place)
         read = [rows for query, checked in check.queries() for rows in lineage.staging.read_by(query, checked)]
         other = check.check.compared_with
         if origin in read or (other and lineage.staging.resolve(other, origin) is origin):
