@@ -33,7 +33,13 @@ class Mark:
     def definition(self) -> dict[str, object]:
         """For the manifest."""
         bounds = [f"{operator} {value}" for operator, value in self.bounds]
-        return {"source": str(self.source), "cursor": self.cursor, "state": self.state, "bounds": bounds, "values": self.values}
+        return {
+            "source": str(self.source),
+            "cursor": self.cursor,
+            "state": self.state,
+            "bounds": bounds,
+            "values": self.values,
+        }
 
     @property
     def ceilings(self) -> list[tuple[Operator, str]]:

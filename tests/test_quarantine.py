@@ -67,7 +67,9 @@ def test_a_run_that_writes_no_rows_sets_none_aside(lab):
     blocked = {
         "check_p_range_v": pipeline(NEGATIVE.replace("min: 0", "min: 0, fail_above: 1")),  # with no gate
         "check_p_row_count": pipeline(f"{NEGATIVE}, row_count: {{ min: 2 }}", more="gate: true,"),
-        "check_p_not_null_nope": pipeline("not_null: { column: nope, on_fail: quarantine }", query="SELECT * FROM origin"),
+        "check_p_not_null_nope": pipeline(
+            "not_null: { column: nope, on_fail: quarantine }", query="SELECT * FROM origin"
+        ),
         "db.target": pipeline(NEGATIVE, "merge", "SELECT id, v FROM origin UNION ALL SELECT 1, 1"),
     }
     for culprit, files in blocked.items():
@@ -142,7 +144,9 @@ def test_a_file_is_written_only_after_the_table(duck):
 def test_the_table_keeps_a_redacted_column_and_its_samples_hide_it(duck):
     origin(duck, (1, 5), (2, -777))
     files = pipeline(NEGATIVE, more="columns: [{ name: v, redact: true }],")
-    found = duck.given(files | {"checks/held.yml": "{ table: held, checks: [expression: { name: x, sql: id = 0 }] }"}).run()
+    found = duck.given(
+        files | {"checks/held.yml": "{ table: held, checks: [expression: { name: x, sql: id = 0 }] }"}
+    ).run()
     assert found["check_held_x"].failures == 1 and "777" not in repr(found.nodes)
     assert duck.column("SELECT v FROM held") == [-777]
 
@@ -160,7 +164,11 @@ def test_the_query_of_another_check_says_that_it_sees_the_rows_set_aside(project
         (pipeline("unique: { column: id, on_fail: quarantine }"), Code.CHECK, "on_fail"),
         (pipeline("not_null: [id]"), Code.UNUSED, "gets none"),
         (pipeline(NEGATIVE.replace("min: 0", "min: 0, severity: error")), Code.CHECK, "fail_above"),
-        (pipeline("references: { column: v, to: p, to_column: id, on_fail: quarantine }"), Code.QUARANTINE, "each other"),
+        (
+            pipeline("references: { column: v, to: p, to_column: id, on_fail: quarantine }"),
+            Code.QUARANTINE,
+            "each other",
+        ),
         (pipeline(NEGATIVE) | {"sqlassay.yml": "history: held"}, Code.SAME_TARGET, "history"),
         (pipeline(NEGATIVE) | {"sqlassay.yml": "targets: [spark]"}, Code.UNSUPPORTED, "two tables"),
         (

@@ -118,7 +118,9 @@ GROUP BY lowest.mark, lowest.newest, lowest.started"""
         ceilings = reading.mark.ceilings
 
         def is_inside(value: str) -> list[str]:
-            return [f"({other} IS NULL OR {value} {operator} {other})" for operator, other in ceilings if other != value]
+            return [
+                f"({other} IS NULL OR {value} {operator} {other})" for operator, other in ceilings if other != value
+            ]
 
         cases = [(["is_behind > 0", *is_inside("newest")], "newest")] if len(reading.sinks) > 1 else []
         for end in (end for operator, end in ceilings if operator == "<="):

@@ -60,7 +60,9 @@ class Graph:
             message = f"the history table is also the target of '{writer[1].name}'"
             faults.error(Code.SAME_TARGET, history.place, message, "Give the history a table of its own.")
         for mark in [dataset.mark for dataset in self.datasets if dataset.mark][:1]:
-            if self._writer(mark.state) or (history and self.lineage.key(history.table) == self.lineage.key(mark.state)):
+            if self._writer(mark.state) or (
+                history and self.lineage.key(history.table) == self.lineage.key(mark.state)
+            ):
                 message = f"{mark.state} keeps this read's watermarks, and something else writes it too"
                 faults.error(Code.SAME_TARGET, mark.place, message, "Name another table as 'state' in sqlassay.yml.")
 
@@ -159,7 +161,9 @@ class Graph:
         parents = [writer for table in dataset.parents if (writer := self._writer(table))]
         inputs = stored + self.lineage.indirect(filter(None, (dataset.query, skip_query)), staged)
         # A view is read anew each time, so it could not promise that the rows written are the rows checked.
-        is_live = bool(dataset.writes or dataset.quarantine or (dataset.gate and dataset.checks) or any(map(self._writer, inputs)))
+        is_live = bool(
+            dataset.writes or dataset.quarantine or (dataset.gate and dataset.checks) or any(map(self._writer, inputs))
+        )
         is_view = dataset.storage == "view" and (dataset.owns_target or not is_live)
         new_rows = self.loads.marked.get(dataset.name)
         build: Callable[..., BuildNode] = BuildNode

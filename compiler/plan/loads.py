@@ -48,7 +48,9 @@ def with_set_aside_rows(project: Project, faults: Faults) -> Project:
                 remedy = "Add 'quarantine: <table>' to the sidecar or the job."
                 if dataset.storage == "existing":
                     remedy = "A table file writes nothing. Move the check to a pipeline that reads the table."
-                faults.error(Code.QUARANTINE, check.place, "there is no table to set this check's rows aside in", remedy)
+                faults.error(
+                    Code.QUARANTINE, check.place, "there is no table to set this check's rows aside in", remedy
+                )
     return replace(project, datasets=tuple(datasets))
 
 
