@@ -153,7 +153,7 @@ def test_the_table_keeps_a_redacted_column_and_its_samples_hide_it(duck):
 
 def test_the_query_of_another_check_says_that_it_sees_the_rows_set_aside(project):
     folder = project(pipeline(f"unique: [id], {NEGATIVE}"))
-    assert ["sets aside" in sqlassay.sql(folder, select=name) for name in ("*unique_id", "*range_v")] == [True, False]
+    assert [name for name, sql in sqlassay.queries(folder).items() if "sets aside" in sql] == ["check_p_unique_id"]
 
 
 @pytest.mark.parametrize(
@@ -165,7 +165,7 @@ def test_the_query_of_another_check_says_that_it_sees_the_rows_set_aside(project
         (pipeline("not_null: [id]"), Code.UNUSED, "gets none"),
         (pipeline(NEGATIVE.replace("min: 0", "min: 0, severity: error")), Code.CHECK, "fail_above"),
         (
-            pipeline("references: { column: v, to: p, to_column: id, on_fail: quarantine }"),
+            pipeline("references: { column: v, to: p, to_columns: [id], on_fail: quarantine }"),
             Code.QUARANTINE,
             "each other",
         ),
@@ -191,5 +191,6 @@ def test_the_manifest_and_the_diff_show_it(project, tmp_path):
     nodes = {node["name"]: node["definition"] for node in json.loads(manifests[1].read_text())["nodes"]}
     assert nodes["check_p_range_v"]["on_fail"] == "quarantine" and nodes["p.quarantine"]["target"] == "held"
     for old, new in (manifests, manifests[::-1]):
-        changes = [change for change in sqlassay.diff(old, new).changes if "aside" in str(change.findings)]
+        changes = [change for change in sqlassay.diff(old, new).changes if change.kind == "check"]
+        assert "set aside" in str(changes[0].findings)
         assert [(change.name, change.rank) for change in changes] == [("check_p_range_v", "weakened")]

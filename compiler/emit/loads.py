@@ -98,7 +98,7 @@ UNION ALL {rows}
 WHERE {separator.join(unbounded)}"""
 
     def _bounds(self, reading: Reading) -> str:
-        """One row: `mark`, `newest` (no row past it is read), `is_behind` (that is another sink's mark), and the bounds."""
+        """The bounds, `mark`, and `newest`, past which no row is read. If `is_behind`, that is a sink's mark."""
         marks, values = self._spelling.q.staged(reading.marks), reading.mark.values
         since = f"SELECT mark, newest, 0 AS is_behind, started FROM {marks}"
         if len(reading.sinks) > 1:
@@ -114,7 +114,7 @@ GROUP BY lowest.mark, lowest.newest, lowest.started"""
         return self._spelling.user_sql.standing_in({SINCE: f"({since})"}, lambda: relations.query(values)) + "\n"
 
     def _reached(self, reading: Reading) -> str:
-        """The next mark: the last row's cursor. An empty window is passed over, but only once the source is beyond it."""
+        """The next mark: the last row's cursor. An empty window is passed, but only once the source is beyond it."""
         ceilings = reading.mark.ceilings
 
         def is_inside(value: str) -> list[str]:
@@ -126,10 +126,12 @@ GROUP BY lowest.mark, lowest.newest, lowest.started"""
         for end in (end for operator, end in ceilings if operator == "<="):
             cases.append((["(last_read IS NULL OR last_read <= mark)", f"{end} <= newest", *is_inside(end)], end))
         listed = "".join(f"WHEN {' AND '.join(tests)} THEN {value}\n  " for tests, value in cases)
-        last = f"SELECT max({self._cursor(reading)}) AS last_read FROM {self._spelling.q.staged(reading.new_rows)} AS {ROW_ALIAS}"
+        last, rows = f"max({self._cursor(reading)})", f"{self._spelling.q.staged(reading.new_rows)} AS {ROW_ALIAS}"
         if not cases:
-            return last.replace("AS last_read", "AS reached", 1)
-        return f"SELECT CASE {listed}ELSE last_read END AS reached\nFROM ({last}) AS new_rows, ({self._bounds(reading)}) AS bounds"
+            return f"SELECT {last} AS reached FROM {rows}"
+        return f"""SELECT CASE {listed}ELSE last_read END AS reached
+FROM (SELECT {last} AS last_read FROM {rows}) AS new_rows,
+  ({indent(self._bounds(reading), 2)}) AS bounds"""
 
     def _cursor(self, reading: Reading) -> str:
         return f"{ROW_ALIAS}.{self._spelling.dialect.quote(reading.mark.cursor)}"
@@ -146,8 +148,8 @@ GROUP BY lowest.mark, lowest.newest, lowest.started"""
         state = spelling.dialect.quote(reading.mark.state)
         source, sink = spelling.literal(key_of(reading.mark.source)), spelling.literal(move.sink)
         moves = [] if reading.is_fresh else ["(reached > mark OR mark IS NULL AND reached IS NOT NULL)"]
-        rows = f"""SELECT {source} AS source, sink, cursor_name, {q.mark_text("reached")} AS mark, version + 1 AS version,
-  {q.run_id()} AS run_id, {q.utc_now()} AS run_at
+        rows = f"""SELECT {source} AS source, sink, cursor_name, {q.mark_text("reached")} AS mark,
+  version + 1 AS version, {q.run_id()} AS run_id, {q.utc_now()} AS run_at
 FROM {q.staged(reading.marks)} AS marks, (
   {indent(self._reached(reading), 2)}
 ) AS progress WHERE {" AND ".join([f"sink = {sink}", *moves, *conditions])}"""

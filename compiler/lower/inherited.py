@@ -30,7 +30,7 @@ class Inheritance:
                 self._into(build.dataset)
 
     def checks_for(self, write: WriteNode) -> list[CheckNode]:
-        """Each as a check on the write's own rows, unless it has that check itself. Those that set its rows aside too."""
+        """Each as a check on the write's own rows, unless it has that check itself; and those that sift its rows."""
         own, dataset = self._own.get(write.dataset, {}), write.dataset
         return self._sifting.get(dataset, []) + [
             CheckNode(

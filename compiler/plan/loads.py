@@ -90,7 +90,7 @@ class Loads:
         return names
 
     def joined(self, planned: Iterable[Node]) -> tuple[Node, ...]:
-        """A plan's nodes, with marks for its own sinks alone, and each quarantine table tied to the first of its sinks."""
+        """A plan's nodes, with marks for its own sinks alone, and each quarantine table tied to its first sink."""
         nodes = {node.name: node for node in planned}
         for node in [node for node in nodes.values() if isinstance(node, RecallNode)]:
             nodes[node.name] = replace(node, sinks=tuple(s for s in node.sinks if s.name in nodes) or node.sinks)
