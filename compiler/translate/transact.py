@@ -10,6 +10,7 @@ from functools import reduce
 from sqlglot import exp
 from sqlglot.errors import UnsupportedError
 
+from ..params import MARKER
 from ..sql.ctes import cte_readers
 from .idioms.operands import labels_a_branch
 from .rewrites import moves_nulls, order_nulls
@@ -44,6 +45,8 @@ def _lacking(node: exp.Expr) -> str | None:
     match node:
         case _ if node.key not in _SUPPORTED:
             return node.sql_name().lower() if isinstance(node, exp.Func) else node.key
+        case exp.Anonymous() if MARKER.fullmatch(f"{node.name}()"):
+            return None
         case exp.Anonymous() if not isinstance(node.parent, exp.Dot):  # the user's own functions have a schema
             return f"{node.name}()"
         case exp.Join() if node.args.get("using") or node.method:
