@@ -28,7 +28,7 @@ def template_functions(spelling: "Spelling") -> dict[str, Any]:
         wanted, dialect = check.form.guard.wanted, spelling.dialect
         for name, type_ in zip(wanted.names, wanted.types, strict=True):
             parameters = "" if type_.kind in dialect.ignores_parameters else type_.brackets
-            yield spelling.predicates.key(Column(name)), dialect.types.get(type_.kind, []), parameters
+            yield spelling.predicates.key(Column(name)), dialect.type_names(type_), parameters
 
     return {"declared_types": declared_types, "plausible_types": _plausible_types}
 
