@@ -8,6 +8,7 @@ cannot:
   post_run: *reads_only
   contract: *reads_only
   history: it only reads
+  params: Trino has no variables
 quirks: [asked_twice, typed_by_name]
 checks_per_scan: 20
 bare_columns: true
