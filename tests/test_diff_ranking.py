@@ -28,7 +28,8 @@ def diff(tmp_path):
 
 
 def table(checks, name="t"):
-    return {"checks/t.yml": f"table: {name}\nchecks: [{checks}]"}
+    settings = {"sqlassay.yml": "history: runs"} if "metric" in checks else {}
+    return {"checks/t.yml": f"table: {name}\nchecks: [{checks}]", **settings}
 
 
 def worst(found):
@@ -41,6 +42,18 @@ def told(found):
 
 def not_null(options):
     return f"not_null: {{ column: a, {options} }}"
+
+
+def metric(options, sql="sum(a)"):
+    return f"metric: {{ name: n, sql: {sql}, {options} }}"
+
+
+def anomaly(options):
+    return f"anomaly: {{ name: n, sql: count(*), {options} }}"
+
+
+def matches(options, keys="[id]"):
+    return f"matches: {{ name: n, to: u, keys: {keys}, {options} }}"
 
 
 # The strict version, the loose one, and what going back to the strict one is called.
@@ -83,6 +96,22 @@ LOOSENINGS = [
         "expression: { name: n, sql: a between 1 and 2 or b }",
         "tightened",
     ),
+    (metric("max: 9"), metric("max: 10"), "tightened"),
+    (metric("min: 0, max: 1"), metric("max: 1"), "tightened"),
+    (metric("min: 1, group_by: [a, b]"), metric("min: 1, group_by: [a]"), "review"),
+    (metric("max_change: 9%"), metric("max_change: 200%"), "tightened"),
+    (metric("max_change: 9"), metric("max_change: 1%"), "weakened"),
+    (metric("min: 1, max_change: 9%"), metric("min: 1"), "tightened"),
+    (anomaly("time: a, sensitivity: high"), anomaly("time: a"), "tightened"),
+    (anomaly("time: a"), anomaly("time: a, sensitivity: low"), "tightened"),
+    (matches("columns: [a, b]"), matches("columns: [a]"), "tightened"),
+    (matches("columns: [a]"), matches("columns: []"), "tightened"),
+    (matches("columns: [a]"), matches("columns: [a], to_columns: [b]"), "weakened"),
+    (matches("columns: [a]"), matches("columns: [a]", "[id, day]"), "weakened"),
+    (matches("columns: [a]"), matches("columns: [a], tolerance: 0.01"), "tightened"),
+    ("row_count: { equals: u, tolerance: 1% }", "row_count: { equals: u, tolerance: 2% }", "tightened"),
+    ("columns: { columns: [a], only: true }", "columns: [a]", "tightened"),
+    ("columns: { name: n, columns: [a], only: true }", "columns: { name: n, columns: [a, b], only: true }", "weakened"),
     (not_null(""), not_null("where: b > 0"), "tightened"),
     (not_null("where: b OR c"), not_null("where: (b OR c) AND d"), "tightened"),
     (not_null("where: b OR c"), not_null("where: b"), "tightened"),
@@ -112,6 +141,12 @@ def test_a_looser_check_is_weakened(diff, strict, loose, back):
     assert worst(diff(table(loose), table(strict))) == back
 
 
+def test_the_spelling_of_a_measure_is_no_change(diff):
+    old = f"{metric('min: 1.0, group_by: [a, b]')}, {matches('columns: [a, b], tolerance: 0', '[x, y]')}"
+    new = f"{metric('min: 1, group_by: [B, a]', 'SUM( a )')}, {matches('columns: [b, a]', '[y, x]')}"
+    assert worst(diff(table(old), table(new))) == "same"
+
+
 def custom(sql):
     return f"custom_sql: {{ name: n, sql: {json.dumps(sql)} }}"
 
@@ -120,6 +155,11 @@ def custom(sql):
     ("old", "new"),
     [
         ("pattern: { column: a, regex: '[a-z]' }", "pattern: { column: a, regex: '[A-Z]' }"),
+        ("pattern: { column: a, format: url }", "pattern: { column: a, format: email }"),
+        ("pattern: { column: a, format: url }", "pattern: { column: a, regex: a }"),
+        (metric("min: 1"), metric("min: 1", "max(a)")),
+        (anomaly("time: a"), anomaly("time: b")),
+        (anomaly("time: a"), anomaly("time: a, per: week")),
         ("range: { column: a, min: 1 }", "range: { column: a, min: 2026-01-01 }"),
         ("range: { column: a, min: '2026-01-01 00:00:00' }", "range: { column: a, min: '2026-01-01T00:00:00Z' }"),
         ("accepted_values: { column: a, values: [1] }", "accepted_values: { column: a, values: ['1'] }"),

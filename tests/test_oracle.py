@@ -1,13 +1,17 @@
-"""Every check type against a plain Python oracle, on seeded random tables, on each engine that is quick."""
+"""Every check type against a plain Python oracle, on seeded random tables, on each engine that is quick.
+
+An anomaly needs a series, so its oracle is in test_anomaly.py.
+"""
 
 import json
 import random
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
 from fractions import Fraction
+from statistics import mean
 
 from conformance.cases import NOW, Case
 from conformance.declaring import declare, disagreements
@@ -20,6 +24,19 @@ FILTERS = {
     "n > 1": lambda row: row["n"] is not None and row["n"] > 1,
     "n = 0 OR m IS NULL": lambda row: row["n"] == 0 or row["m"] is None,
     "n > 99": lambda row: False,
+}
+
+
+def known(rows, name):
+    return [Fraction(row[name]) for row in rows if row[name] is not None]
+
+
+AGGREGATES = {
+    "count(*)": len,
+    "count(DISTINCT n)": lambda rows: len(set(known(rows, "n"))),
+    "sum(price)": lambda rows: sum(known(rows, "price")) if known(rows, "price") else None,
+    "avg(m)": lambda rows: mean(known(rows, "m")) if known(rows, "m") else None,
+    "max(n) - 1": lambda rows: max((n - 1 for n in known(rows, "n")), default=None),
 }
 
 
@@ -63,7 +80,35 @@ def random_checks(rng, parent):
         rng.choice([1, 20, 200]),
     )
     oldest, parents = NOW.replace(tzinfo=None) - timedelta(hours=hours), set(keys(parent, linked))
+    aggregate = rng.choice(list(AGGREGATES))
+
+    def is_beyond(rows):
+        value = AGGREGATES[aggregate](rows)
+        return value is None or not Fraction(str(low)) <= value <= Fraction(str(high))
+
+    def by_key(rows):
+        groups = defaultdict(list)
+        for key, row in zip(keys(rows, linked), rows, strict=True):
+            groups[key].append(row)
+        return groups
+
+    def mismatches(rows, tolerance):
+        def is_same(ours, theirs):
+            are_numbers = all(isinstance(value, int | Decimal) for value in (ours, theirs))
+            return abs(ours - theirs) <= tolerance if are_numbers else ours == theirs
+
+        sides = by_key(rows), by_key(parent)
+        pairs = ([side[key] for side in sides] for key in {*sides[0], *sides[1]})
+        return sum(len(a) != 1 or len(b) != 1 or not all(is_same(a[0][c], b[0][c]) for c in some) for a, b in pairs)
+
+    metric, matches = {"sql": aggregate, "min": low, "max": high}, {"to": "parent", "keys": linked, "columns": some}
     return [
+        ("metric", {"name": "whole", **metric}, lambda rows: int(is_beyond(rows))),
+        ("metric", {"name": "each", **metric, "group_by": linked}, lambda rows: sum(map(is_beyond, by_key(rows).values()))),
+        ("matches", matches, lambda rows: mismatches(rows, 0)),
+        ("matches", {**matches, "tolerance": 1}, lambda rows: mismatches(rows, 1)),
+        ("row_count", {"equals": "parent", "tolerance": "50%"}, lambda rows: int(abs(len(rows) - len(parent)) > len(parent) / 2)),
+        ("columns", {"name": "all", "columns": some, "only": True}, lambda rows: len(COLUMNS) - len(some)),
         ("not_null", {"columns": some}, lambda rows: sum(None in key for key in keys(rows, some))),
         ("unique", {"columns": some}, lambda rows: repeats(keys(rows, some))),
         ("unique", {"columns": some, "nulls": "distinct"}, lambda rows: repeats(k for k in keys(rows, some) if None not in k)),
@@ -95,7 +140,9 @@ def random_case(rng, table, parent):
         where = rng.choice([None, None, *FILTERS]) if kind != "columns" else None
         scope = [row for row in rows if not where or FILTERS[where](row)]
         grading = [{}, {"severity": "warn"}]
-        if kind not in ("row_count", "freshness", "columns"):
+        if kind == "metric":
+            grading += [{"fail_above": 2}] * ("group_by" in options)
+        elif kind not in ("row_count", "freshness", "columns"):
             grading += [{"fail_above": 2}, {"warn_above": "25%"}, {"warn_above": 1, "fail_above": "50%"}]
         graded = rng.choice(grading)
         failures = count(scope)

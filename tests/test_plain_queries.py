@@ -26,6 +26,12 @@ CHECKS = [
     "expression: { name: positive, sql: paid > 0, where: id = 1 }",
     "custom_sql: { name: large, sql: 'WITH big AS (SELECT * FROM ROWS WHERE paid > 1) SELECT id FROM big' }",
     "columns: [id, gone]",
+    "columns: { name: shape, columns: [id, gone], only: true }",
+    "pattern: { name: mail, column: code, format: email }",
+    "matches: { to: parents, keys: [id], columns: [] }",
+    "metric: { name: each, sql: sum(paid), group_by: [id], max: 5 }",
+    "metric: { name: whole, sql: sum(paid), max: 5 }",
+    "anomaly: { name: series, sql: count(*), time: seen }",
     "row_count: { min: 4 }",
     "freshness: { column: seen, max_age: 1d }",
 ]
@@ -46,6 +52,12 @@ def assert_queries_agree_with_the_report(lab, found):
         ]
         if name.endswith("row_count"):
             assert [(int(row["total"]), int(row["min_rows"])) for row in rows] == [(3, 4)]
+        elif name.endswith("whole"):
+            assert [(float(row["measured"]), float(row["expected_max"])) for row in rows] == [(15, 5)]
+        elif name.endswith("series"):
+            assert [(float(row["measured"]), int(row["lately"])) for row in rows] == [(0, 0)]
+        elif name.endswith("shape") and "Only a run can list" in query:
+            assert [row["name"] for row in rows] == ["gone"]
         elif "freshness" in name:
             assert [(bool(row["newest"]), int(row["ahead"]), bool(row["oldest_allowed"])) for row in rows] == [
                 (True, 0, True)

@@ -29,6 +29,7 @@ from ..lower.forms import (
     Untrue,
 )
 from ..lower.predicates import TIMES
+from ..lower.scans import shared_aggregate
 from ..lower.values import Number
 from ..model import File
 from ..names import ROW_ALIAS, Table
@@ -124,6 +125,11 @@ class MeasureSql:
         measure = self.form.measure
         assert isinstance(measure, Orphans | Differences)
         return self._narrowed_other(measure.parent if isinstance(measure, Orphans) else measure.other)
+
+    @cached_property
+    def aggregate(self) -> str:
+        """A metric's, in brackets, where a shared scan of `rows` can find it. `finite` of it is for `totals`."""
+        return self._aggregate(shared) if (shared := shared_aggregate(self.form)) else ""
 
     def _aggregate(self, aggregate: Query) -> str:
         return self._relations.condition(aggregate, self.node.dataset, self._stand_in)
@@ -264,7 +270,10 @@ UNION ALL SELECT name, ' is not listed' FROM (\n  {indent(q.column_names(self.ro
 WHERE NOT {is_listed}"""
 
     def totals(self, known: str = "") -> str:
-        """`known` is what a shortcut found: the count, or a newest moment that is not past the horizon."""
+        """`known` is what a shortcut found: the count, or a newest moment that is not past the horizon.
+
+        For a metric it is the value, and where it is NULL the query finds that itself.
+        """
         measure = self.form.measure
         assert isinstance(measure, Totals)
         bounds = [f"{self._bound(bound)} AS {name}" for name, bound in measure.bounds]
@@ -278,6 +287,11 @@ WHERE NOT {is_listed}"""
                 return self._newest(", ".join(bounds))
             case Series() as series:
                 return anomalies.series(self._spelling, series, self.rows, self.keys[0], self._aggregate(series.sql))
+            case Aggregate(sql, baseline) if known:
+                own = f"(SELECT {self._aggregate(sql)} {indent(self.rows.where(), 2)})"
+                return metrics.whole(
+                    self._spelling, f"SELECT coalesce({known}, {own}) AS {metrics.VALUE}", bounds, baseline
+                )
             case Aggregate(sql, baseline):
                 source = f"SELECT {self._aggregate(sql)} AS {metrics.VALUE} {self.rows.where()}"
                 return metrics.whole(self._spelling, source, bounds, baseline)

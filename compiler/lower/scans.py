@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from zlib import crc32
 
-from .forms import CheckQuery, Newest, QueryRows, RowsWhere, RowTotal, Totals
+from ..sql.aggregates import is_cheap
+from ..sql.query import Query
+from .forms import Aggregate, CheckQuery, Newest, QueryRows, RowsWhere, RowTotal, Totals
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,14 @@ def tests_each_row(check: CheckQuery) -> bool:
     if isinstance(measure, QueryRows):
         return bool(measure.filter) and not measure.query.has_subquery
     return isinstance(measure, RowsWhere) and not check.node.has_subquery
+
+
+def shared_aggregate(check: CheckQuery) -> Query | None:
+    """That of a metric, where a scan can find it beside others and lose no speed."""
+    measure = check.measure
+    if isinstance(measure, Totals) and isinstance(measure.aggregate, Aggregate) and not check.node.has_subquery:
+        return measure.aggregate.sql if is_cheap(measure.aggregate.sql) else None
+    return None
 
 
 def _is_total(check: CheckQuery) -> bool:

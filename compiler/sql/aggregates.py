@@ -49,6 +49,13 @@ def _around(node: exp.Expr) -> Iterator[tuple[exp.Expr, str | None]]:
         node = node.parent
 
 
+def is_cheap(aggregate: Query) -> bool:
+    """Whether it needs no sort or set of the values, with which an engine may no longer scan in parallel."""
+    return not aggregate.tree.find(
+        exp.Distinct, exp.Order, exp.Median, exp.Quantile, exp.PercentileCont, exp.PercentileDisc
+    )
+
+
 def valued_parts(aggregate: Query) -> list[exp.Expr]:
     """The columns, stars and subqueries whose values can reach its result. The rest only decide which rows count."""
     parts = aggregate.tree.find_all(exp.Column, exp.Star, exp.PositionalColumn, exp.Query)
