@@ -247,3 +247,18 @@ def test_a_file_matches_a_table(duck):
 def test_bad_input_is_refused_at_its_line(faults, check, says):
     (fault,) = faults({"checks/t.yml": f"table: t\nchecks:\n  - {check}\n"})
     assert says in f"{fault.message} {fault.suggestion}" and fault.place.line == 3
+
+
+def test_metrics_share_their_tables_scan(each_engine):
+    """The view has another value each time that it is read."""
+    views = {
+        "postgres": "random() AS v OFFSET 0",
+        "mysql": "rand() AS v",
+        "sqlite": "abs(random() / 1e19) AS v LIMIT 1 OFFSET 0",
+    }
+    if each_engine.dialect not in views:
+        return
+    view = f"CREATE VIEW t AS SELECT {views[each_engine.dialect]}"
+    checks = [f"metric: {{ name: {name}, sql: {name}(v), max: -1 }}" for name in ("min", "max", "sum")]
+    found = each_engine.checks(*checks, sql=view).test()
+    assert len({row.message for row in found.nodes.values()}) == 1 and set(found.statuses.values()) == {"fail"}

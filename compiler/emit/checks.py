@@ -325,7 +325,7 @@ class CheckSql(MeasureSql):
 
 @dataclass(frozen=True)
 class ScanSql:
-    """`rows.where()` gives the rows to read. Each check has a `condition` or an `aggregate`, or the shape `count` or `newest`."""
+    """`rows.where()` reads the rows. Each check has a `condition`, an `aggregate`, or the shape `count` or `newest`."""
 
     checks: list[CheckSql]
     rows: Rows

@@ -19,11 +19,11 @@ class Scan:
 def scans_of(checks: Sequence[CheckQuery], size: int) -> Iterator[Scan]:
     groups: dict[object, list[CheckQuery]] = {}
     for check in checks if size else ():
-        if tests_each_row(check) or _is_total(check):
+        if tests_each_row(check) or shared_aggregate(check) or _is_total(check):
             groups.setdefault((check.scope, check.node.check.derived, check.node.needs), []).append(check)
     for batch in (batch for group in groups.values() for batch in _batches(group, size)):
         # Totals alone are better answered from an index or statistics.
-        if len(batch) > 1 and any(map(tests_each_row, batch)):
+        if len(batch) > 1 and not all(map(_is_total, batch)):
             yield Scan(tuple(batch))
 
 
