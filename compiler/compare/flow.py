@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from . import shared
 from .changes import Finding, quoted
+from .loads import rank_watermark
 from .versions import SHARED, Ranker, Versions, edited, rank_edit, rank_keys, replaced, shown, switch
 
 
@@ -60,12 +61,14 @@ _BUILD: dict[str, Ranker] = SHARED | {
     "manual": switch(False, "is now manual: it and its checks run only when selected", "is no longer manual"),
     "private": switch(True, "an engine's error may now quote its values", "an engine's error no longer quotes values"),
     "skip": _skip,
+    "watermark": rank_watermark,
 }
 _WRITE: dict[str, Ranker] = {
     "owner": replaced("review", "the source of its rows"),
     "target": rank_edit("its target"),
     "strategy": replaced("review", "its mode"),
     "keys": replaced("review", "its merge keys"),
+    "accepts_duplicates": switch(False, "may now get a row twice", "no longer accepts a row twice"),
     "keep_when_empty": switch(True, "no rows now empty its target", "no rows no longer empty its target"),
 }
 _SETTINGS: dict[str, Ranker] = shared.SETTINGS | {

@@ -91,7 +91,9 @@ class Emitter:
         """What a check or a build asks of the data, for a fresh session. None too if it needs more than `most_ctes`."""
         if isinstance(node, CheckNode) and not node.check.disabled:
             return self._standalone.of_check(self._lowering.check(node), most_ctes)
-        return self._standalone.of_build(node, most_ctes) if isinstance(node, BuildNode) else None
+        return (
+            self._standalone.of_build(node, most_ctes) if isinstance(node, BuildNode) and node.dataset.query else None
+        )
 
     def form_of(self, node: CheckNode) -> CheckQuery:
         return self._lowering.check(node)

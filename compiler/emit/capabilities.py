@@ -1,7 +1,8 @@
 """What a plan asks of its dialect, and the faults where the dialect's `cannot` lists it.
 
 The names are `history`, `timezone` (one other than UTC), `build`, `skip`, `write`, each write strategy,
-`rehearsal` (a write in `test.sql`), `post_run` (a check on a written table), each check type, and
+`rehearsal` (a write in `test.sql`), `post_run` (a check on a written table), each check type,
+`quarantine`, `incremental_append` (an append that moves a watermark), and
 `local_clock` (translated SQL that asks for the current time, in a zone other than UTC).
 """
 
@@ -48,9 +49,11 @@ def _zone(node: Node, plan: Plan) -> str | None:
 def _asked(node: Node, plan: Plan) -> Iterator[str]:
     if isinstance(node, BuildNode):
         yield "build"
+        yield from ["quarantine"] if node.dataset.set_aside_from else []
         yield from ["skip"] if node.dataset.skip else []
     elif isinstance(node, WriteNode):
         yield from ("write", node.write.strategy)
+        yield from [f"incremental_{node.write.strategy}"] if node.marks else []
         yield from ["rehearsal"] if plan.script == "test" else []
     elif isinstance(node, CheckNode) and not node.check.disabled:
         yield from [] if getattr(node.check.rule, "format", None) else [node.check.rule.type]  # it needs no regex

@@ -13,6 +13,7 @@ from typing import Literal, Protocol
 from ..column_types import Kind
 from ..formats import Format
 from ..lower.gates import Gate
+from ..lower.loads import Reading, Sift, State
 from ..lower.steps import Checks, Disabled, Drop, Load, Program, Publish, Rehearsal, Stage, Unload
 from ..lower.values import Moment, Number, Values
 from ..model import Dataset, File
@@ -258,6 +259,20 @@ class ScriptMacros(Protocol):
 
     def publish(self, step: Publish) -> str: ...
 
+    def sift(self, step: Sift) -> str: ...
+
+    def state(self, step: State) -> str: ...
+
+    def typed_marks(self, found: str, reading: Reading) -> str:
+        """The rows of the query `found`, with `written` as `mark`, in the type of `newest`."""
+
+    def mark_text(self, value: str) -> str:
+        """A cursor's value as the state table keeps it, with nothing lost."""
+
+    def run_id(self) -> str: ...
+
+    def utc_now(self) -> str: ...
+
     def drop(self, step: Drop) -> str: ...
 
     def rehearsal(self, step: Rehearsal) -> str: ...
@@ -276,7 +291,8 @@ class Interface(ValueMacros, QueryMacros, MeasureMacros, ScriptMacros, Protocol)
 # The macros that a dialect does without, by what it `cannot` do.
 NOT_NEEDED = {
     "pattern": ("matches",),
-    "build": ("clock_is", "stage", "drop"),
+    "build": ("clock_is", "stage", "drop", "sift", "state", "typed_marks", "mark_text", "run_id", "utc_now"),
+    "quarantine": ("sift",),
     "write": ("padded", "has_column", "typed_keys", "gate", "publish", "rehearsal"),
     "files": ("read_file", "load", "unload"),
 }

@@ -9,6 +9,7 @@ from ..dialect import Dialect
 from ..dialect.macros import Macros, text_functions
 from ..dialect.text import indent, unused_tag
 from ..lower.forms import CheckQuery, Sample
+from ..lower.loads import FromState
 from ..lower.scans import Scan
 from ..lower.steps import Publish
 from ..lower.values import ISO_REGEX, NUMBER_REGEX
@@ -19,6 +20,7 @@ from . import history
 from .checks import CheckSql, ScanSql
 from .contracts import Contracts
 from .interface import Interface
+from .loads import LoadSql
 from .predicates import Predicates
 from .relations import Relations
 from .tallies import Tallies
@@ -33,6 +35,7 @@ class Spelling:
         functions = text_functions(dialect, timezone) | {"statement": statement}
         self.literal: Callable[[str], str] = functions["literal"]
         self.rows_in_words, self.counted_message = cache(self._rows_in_words), cache(self._counted_message)
+        self.loads = LoadSql(self)
         self.q = cast(Interface, Macros(dialect, functions | self._script_functions() | self._quirks()))
         self.ago = cache(lambda milliseconds: self.q.ago(milliseconds))
         self.predicates = Predicates(dialect, self.q)
@@ -51,6 +54,7 @@ class Spelling:
             **history.template_functions(self.dialect.quote),
             **Tallies(self).template_functions(),
             "recheck": self._recheck,
+            **self.loads.template_functions(),
             "stored": lambda rows: self.in_run.stored(rows),
             "standing_in": self.user_sql.standing_in,
             "rows_in_words": self.rows_in_words,
@@ -85,6 +89,8 @@ class Spelling:
 
     def _rows_of(self, dataset: Dataset) -> str:
         """The query that builds a dataset."""
+        if isinstance(dataset, FromState):
+            return self.loads.rows_of(dataset)
         assert dataset.query
         return self.in_run.query(dataset.query)
 

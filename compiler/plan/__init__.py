@@ -23,7 +23,7 @@ def select_nodes(graph: Graph, select: Sequence[str], exclude: Sequence[str]) ->
 
 def make_plan(graph: Graph, chosen: set[str], script: Script, fail_on_warning: bool) -> Plan:
     """The chosen nodes that belong in this script, and whatever they cannot run without."""
-    nodes = graph.nodes
+    nodes, chosen = graph.nodes, graph.loads.chosen(chosen)
     wanted = [name for name in chosen if script == "run" or _is_tested(nodes[name])]
     kept = reachable(wanted, lambda name: _required(nodes[name], nodes))
     for node in (node for node in nodes.values() if script == "run" and node.name in kept):
@@ -34,7 +34,7 @@ def make_plan(graph: Graph, chosen: set[str], script: Script, fail_on_warning: b
             )
     return Plan(
         script,
-        tuple(_among(node, kept) for node in nodes.values() if node.name in kept),
+        graph.loads.joined(_among(node, kept) for node in nodes.values() if node.name in kept),
         graph.lineage.staging,
         graph.project.timezone,
         fail_on_warning,
