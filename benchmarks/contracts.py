@@ -8,12 +8,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-import duckdb
-
 import sqlassay
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from odcs_cases import CONTRACT, DAMAGES, ROWS
+
+FILL = "import duckdb, sys; duckdb.connect(sys.argv[1]).execute(sys.argv[2]).close()"
 
 
 def main(program):
@@ -21,8 +21,8 @@ def main(program):
         with tempfile.TemporaryDirectory() as folder:
             database, contract = Path(folder, "shop.duckdb"), Path(folder, "shop.odcs.yaml")
             contract.write_text(f"{CONTRACT}servers: [{{ server: s, type: duckdb, database: '{database}' }}]\n")
-            with duckdb.connect(database) as connection:
-                connection.execute(ROWS + damage)
+            # By its DuckDB, which may be older than ours.
+            subprocess.run([Path(program).with_name("python"), "-c", FILL, database, ROWS + damage], check=True)
             ours = sqlassay.test(contract, db=database).ok
             done = subprocess.run([program, "test", contract], capture_output=True, text=True)
             theirs = done.returncode == 0

@@ -18,7 +18,7 @@ schema:
     relationships:
       - { from: [orders.customer, orders.region], to: [customers.id, customers.region] }
     quality:
-      - { metric: rowCount, mustBeBetween: [2, 12] }
+      - { metric: rowCount, mustBeBetween: [4, 12] }
       - { id: one_each, metric: duplicateValues, arguments: { properties: [customer, sku] }, mustBe: 0 }
       - { id: revenue, type: sql, query: "SELECT sum(price) FROM {object}", mustBeGreaterThan: 10 }
     properties:
@@ -68,7 +68,7 @@ DAMAGES = {
     "customers_format_mail": "UPDATE customers SET mail = 'nobody' WHERE id = 3",
     "customers_types": "ALTER TABLE customers DROP COLUMN mail",
     "orders_references_customer_region": "UPDATE orders SET region = 'us' WHERE id = 1",
-    "orders_row_count": "DELETE FROM orders WHERE id > 2",
+    "orders_row_count": "DELETE FROM orders WHERE id = 3",
     "orders_one_each": "UPDATE orders SET sku = 'AB-1' WHERE id = 4",
     "orders_revenue": "UPDATE orders SET price = 2.5 WHERE price IS NOT NULL",
     "orders_not_null_id": "UPDATE orders SET id = NULL WHERE id = 1",

@@ -24,12 +24,7 @@ def failing(outcome):
 def test_clean_rows_meet_every_kind_of_rule_and_each_damage_breaks_its_own(runner):
     runner.given({"shop.odcs.yaml": CONTRACT}, ROWS)
     assert failing(runner.test()) == set()
-    # Some damages cannot help breaking a second rule.
-    also = {
-        "customers_types": {"customers_unique_mail", "customers_format_mail"},
-        "orders_row_count": {"orders_revenue"},
-    }
-    also["orders_row_count"].add("orders_few_blanks")
+    also = {"customers_types": {"customers_unique_mail", "customers_format_mail"}}  # which then lack their column
     for check, damage in DAMAGES.items():
         runner.database.execute(f"DROP TABLE orders; DROP TABLE customers; {ROWS} {damage}")
         assert failing(runner.test()) == {check, *also.get(check, ())}
