@@ -10,7 +10,7 @@ from ..faults import Code, Faults, refusal
 from ..params import EXAMPLES, NAME, Param, marker
 from ..sql.query import Query, parse_condition
 from ..sql.text import SqlText
-from .declared_types import _read_type as read_type
+from .declared_types import read_column_type
 from .pz_template import Call
 from .yaml_tree import Node
 
@@ -45,7 +45,7 @@ def read_params(section: Node, dialect: str, faults: Faults) -> tuple[Param, ...
 
 
 def _type(node: Node) -> ColumnType:
-    type_ = read_type(node)
+    type_ = read_column_type(node)
     if type_.kind not in EXAMPLES:
         remedy = f"Use one of {', '.join(EXAMPLES)}, and cast it in your SQL."
         raise refusal(Code.SHAPE, node.place, f"a parameter cannot be of the type '{node.text}'", remedy)
