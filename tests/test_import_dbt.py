@@ -44,7 +44,7 @@ def test_every_verdict_is_dbts(runner, tmp_path):
     source = write_files(tmp_path, {"s.yml": dbt_cases.properties(schema)}) / "s.yml"
     result = sqlassay.import_dbt(source, out=runner.folder, dialect=runner.dialect)
     assert not result.not_converted
-    assert {test.test for test in result.tests} == set(CONVERTERS)
+    assert {test.test for test in result.tests} == {name for name in CONVERTERS if "_type" not in name}
     report = sqlassay.test(runner.folder, db=runner.database.url)
     statuses = {node.place.rpartition(":")[0]: node.status[0].upper() for node in report.nodes}
     ours = {test.name: statuses[test.checks[0]] for test in result.tests}
@@ -109,14 +109,21 @@ checks:
 @pytest.mark.parametrize(
     ("test", "reason"),
     [
-        ("is_even", "own macro, in macros/t.sql"),
+        ("is_even", "own macro, in macros/t.sql, and its Jinja needs dbt: it uses run_query"),
         ("unique", "own macro, in macros/t.sql"),
+        ("dbt_utils.at_least_one", "it uses adapter.get_relation"),
+        ("endless", "cannot be evaluated"),
+        ("two", "second statement"),
         ("elementary.volume_anomalies", "a package other than"),
-        ("dbt_expectations.expect_column_values_to_be_of_type: { column_type: int }", "column's type"),
+        ("dbt_expectations.expect_column_values_to_be_of_type: { column_type: geometry }", "asks for geometry"),
+        ("dbt_expectations.expect_column_values_to_be_of_type: { column_type: int, severity: warn }", "always does"),
+        ("dbt_expectations.expect_column_values_to_be_in_type_list: { column_type_list: [int, text] }", "and text"),
         ("not_null: { enabled: no }", "disabled in dbt"),
         ("not_null: { config: { enabled: \"{{ target.name == 'prod' }}\" } }", "it uses target"),
-        ("not_null: { config: { severity: \"{{ env_var('S', 'warn') }}\" } }", "environment variable S"),
-        ("not_null: { where: \"{{ 'false' if target is not defined else 'true' }}\" }", "it uses target"),
+        ("not_null: { config: { severity: \"{{ env_var('S') }}\" } }", "environment variable S"),
+        ("not_null: { where: \"{{ 'false' if flags is not defined else 'true' }}\" }", "it uses flags"),
+        ("not_null: { where: \"{{ target.schema | default('a') }}\" }", "it uses target.schema"),
+        ("not_null: { config: { enabled: \"{{ var('slow', false) }}\" } }", "disabled in dbt by the variable 'slow'"),
         ("not_null: { where: \"{{ var('nope') }}\" }", "--vars"),
         ("not_null: { where: '{{ 1 +' }", "cannot be read"),
         ("not_null: { where: '{{ 1 / 0 }}' }", "cannot be evaluated"),
@@ -137,7 +144,7 @@ checks:
         ("accepted_values: { values: [SE, NO] }", "reads the listed NO as False"),
         ("accepted_values: { values: [010] }", "reads the listed 010 as 8"),
         ("accepted_values: { values: '{{ statuses() }}' }", "it uses statuses"),
-        ("relationships: { to: ref('gone'), field: id }", "'gone' is disabled"),
+        ("relationships: { to: ref('gone'), field: id }", "'gone' is disabled in dbt by the variable 'keep'"),
         ("relationships: { to: ref('inlined'), field: id }", "'inlined' is ephemeral"),
         ("dbt_utils.accepted_range: { min_value: 2, max_value: 1 }", "nothing can pass"),
         ("dbt_expectations.expect_column_values_to_match_regex: { regex: '(?=a)b' }", "look-around"),
@@ -145,10 +152,16 @@ checks:
     ],
 )
 def test_what_cannot_be_converted_is_listed(imported, test, reason):
-    macros = "{% test is_even(model) %}{% endtest %}{% macro default__test_unique() %}{% macro get_where_subquery(r) %}"
+    macros = """
+        {% test is_even(model, column_name) %}{{ run_query('select 1') }}{% endtest %}
+        {% macro default__test_unique() %}{% endmacro %}{% macro get_where_subquery(r) %}{% endmacro %}
+        {% macro duckdb__test_at_least_one(model, column_name) %}{{ adapter.get_relation() }}{% endmacro %}
+        {% test endless(model) %}{{ test_endless(model, **kwargs) }}{% endtest %}
+        {% test two(model, column_name) %}select 1; select 2{% endtest %}
+    """
     others = {
         "macros/t.sql": macros + "{# {% test not_null() %} #}",
-        "models/gone.sql": "{{ config(enabled=false) }}",
+        "models/gone.sql": "{{ config(enabled=var('keep', false)) }}",
         "models/inlined.sql": "{{ config({'materialized': 'ephemeral'}) }}",
     }
     result = imported({**PROJECT, **others, "models/s.yml": on_id("not_null", test)})

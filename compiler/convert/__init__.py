@@ -2,23 +2,24 @@
 
 project -> declared -> converting -> files
               |            |
-          relations    built_in, dbt_utils, dbt_expectations
+          relations    built_in, dbt_utils, dbt_expectations, contracts, own_tests
 """
 
 from collections.abc import Mapping
-from typing import Any
 
 from ..drafted_settings import Receiver
 from ..names import Table
 from ..wording import counted
-from .adapters import DIALECT_OF, adapter_for
+from .adapters import ADAPTER_OF, DIALECT_OF, adapter_for
 from .columns import Columns
 from .converting import Conversion, Converting
 from .declared import Finder
 from .files import Judge, table_files
+from .macros import Macros
 from .outcome import DbtTest
 from .project import DbtProject, mapping
 from .relations import Relations
+from .templating import Jinja
 
 _UNTYPED_KEYS = (
     "A relationship whose keys may be of two types keeps dbt's own join, as custom_sql."
@@ -30,9 +31,13 @@ _UNCONFIRMED_TYPES = (
 )
 
 
+def _adapter_of(project: DbtProject) -> str:
+    return str(mapping(project.manifest.get("metadata")).get("adapter_type") or "")
+
+
 def dialect_of(project: DbtProject) -> str | None:
-    adapter = mapping(project.manifest.get("metadata")).get("adapter_type")
-    return DIALECT_OF.get(str(adapter), str(adapter)) if adapter else None
+    adapter = _adapter_of(project)
+    return DIALECT_OF.get(adapter, adapter) or None
 
 
 def convert_project(
@@ -41,21 +46,28 @@ def convert_project(
     """The files by path, what became of each test, and notes on what had to be assumed."""
     dialect = into.dialect
     notes: dict[str, None] = {}
-    variables: dict[str, Any] = project.variables | dict(overrides)
-    relations = Relations(project, dialect, schema, variables, notes)
+    macros = Macros(
+        project.name, project.macro_sources, _adapter_of(project) or ADAPTER_OF.get(dialect, dialect), dialect
+    )
+    jinja = Jinja(project.variables | dict(overrides), macros, notes)
+    relations = Relations(project, dialect, schema, jinja)
     finder = Finder(project, relations)
-    columns = Columns(project, relations, finder.subjects(), dialect)
-    converting = Converting(project, relations, columns, dialect, variables)
+    columns = Columns(project, relations, finder.subjects(), into)
+    converting = Converting(project, relations, columns, dialect, jinja)
     conversions = [converting.convert(declared) for declared in finder.tests()]
     project.faults.raise_errors()
 
-    def types_of(table: Table) -> dict[str, str]:
-        declared = [(column, kind) for column, kind in columns.to_declare(table) if into.can_declare(kind)]
-        if any(not column.built_type for column, _ in declared):
-            notes[_UNCONFIRMED_TYPES] = None
-        return {str(column.built_name or column.declared_name): kind for column, kind in declared}
+    def types_of(table: Table, tested: Mapping[str, tuple[str, str]]) -> dict[str, str]:
+        types = {}
+        for column, kind in columns.to_declare(table):
+            name = column.built_name or column.declared_name
+            assert name
+            types[name.text.lower()] = str(name), str(kind)
+            if not column.built_type and name.text.lower() not in tested:
+                notes[_UNCONFIRMED_TYPES] = None
+        return dict((types | dict(tested)).values())
 
-    files = table_files(conversions, relations.tags, types_of, judge)
+    files = table_files(conversions, relations.tags, types_of, converting.own_tests.files, judge)
 
     nodes = map(mapping, mapping(project.manifest.get("nodes")).values())
     packages = [str(n.get("package_name")) for n in nodes if n.get("resource_type") == "test"]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 # dbt's adapters that are not named as their dialect is.
 DIALECT_OF = {"fabric": "tsql", "glue": "spark", "mariadb": "mysql", "sqlserver": "tsql", "synapse": "tsql"}
+ADAPTER_OF = {"tsql": "sqlserver"}
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,11 @@ from sqlglot.dialects.dialect import NormalizationStrategy
 
 from ..column_types import Kind
 from ..dialect import load_dialect
+from ..drafted_settings import Receiver
 from ..names import Name, Table
 from ..resources import dialect_names
 from ..sql.query import sql_dialect
-from ..type_names import declarable_kind
+from ..type_names import declarable_kind, usual_kind
 from .declared import Subject
 from .outcome import NotConvertibleError
 from .project import DbtProject, mapping
@@ -32,8 +33,9 @@ class KnownColumn:
 
 
 class Columns:
-    def __init__(self, project: DbtProject, relations: Relations, subjects: Iterable[Subject], dialect: str) -> None:
-        self._dialect = dialect
+    def __init__(self, project: DbtProject, relations: Relations, subjects: Iterable[Subject], into: Receiver) -> None:
+        dialect = self._dialect = into.dialect
+        self._into = into
         self._ignores_case = sql_dialect(dialect).normalization_strategy == NormalizationStrategy.CASE_INSENSITIVE
         self._declared: dict[Table, dict[str, KnownColumn]] = {}
         self._known: dict[Table, dict[str, KnownColumn]] = {}
@@ -64,14 +66,20 @@ class Columns:
     def named(self, table: Table, name: str | None) -> KnownColumn:
         return self.of(table).get(Name.parse(name or "").text.lower(), KnownColumn())
 
+    def kind_of(self, type_name: str) -> Kind | None:
+        """None unless every target can declare it."""
+        is_ours = self._dialect in dialect_names()
+        kind = declarable_kind(type_name, load_dialect(self._dialect)) if is_ours else usual_kind(type_name)
+        return kind if self._into.can_declare(kind) else None
+
     def to_declare(self, table: Table) -> list[tuple[KnownColumn, Kind]]:
         """Those with a `data_type`, unless the catalog shows that it is out of date."""
         if self._dialect not in dialect_names():
             return []
-        dialect, is_built, found = load_dialect(self._dialect), bool(self._in_catalog(table)), []
+        is_built, found = bool(self._in_catalog(table)), []
         for column in self.of(table).values():
-            kind = declarable_kind(column.declared_type, dialect)
-            if kind and (not is_built or kind == declarable_kind(column.built_type, dialect)):
+            kind = self.kind_of(column.declared_type)
+            if kind and (not is_built or kind == self.kind_of(column.built_type)):
                 found.append((column, kind))
         return found
 

@@ -63,7 +63,3 @@ def _above(key: str, condition: str) -> int:
         if most >= 0:
             return most
     raise NotConvertibleError(f"its '{key}' is '{condition}', and a check has only an upper limit on failures")
-
-
-def is_enabled(value: Any) -> bool:
-    return value is None or str(value).strip().lower() not in ("false", "0")

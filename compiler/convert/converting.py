@@ -13,22 +13,24 @@ from ..drafts import DraftCheck, Value, check_name
 from ..faults import Place
 from ..names import Table
 from ..read.yaml_tree import Node
-from . import built_in, dbt_expectations, dbt_utils, forms
+from . import built_in, contracts, dbt_expectations, dbt_utils, forms
 from .columns import Columns
-from .config import CONFIG_KEYS, Thresholds, is_enabled, read_thresholds
-from .declared import Declared, Generic, LeftOut, Singular, SourceFreshness
+from .config import CONFIG_KEYS, Thresholds, read_thresholds
+from .declared import Constraint, Contract, Declared, Generic, LeftOut, Singular, SourceFreshness, Subject
 from .outcome import DbtTest, DisabledError, Kind, NotConvertibleError
+from .own_tests import OwnTests
 from .project import DbtProject, mapping, merged
 from .relations import Relations
 from .scope import Converter, Scope, query
 from .sql import Relation, quoted
-from .templating import Renderer, configured
+from .templating import Jinja, Renderer, configured
 from .values import as_list, dbt_mapping, dbt_value, refuse_misread_items
 
 CONVERTERS: dict[str, Converter] = {
     **{converter.__name__: converter for converter in built_in.CONVERTERS},
     **{f"dbt_utils.{converter.__name__}": converter for converter in dbt_utils.CONVERTERS},
     **{f"dbt_expectations.{name}": converter for name, converter in dbt_expectations.CONVERTERS.items()},
+    **{f"dbt_expectations.{converter.__name__}": converter for converter in contracts.TYPE_TESTS},
 }
 
 
@@ -45,12 +47,11 @@ class Conversion:
 
 
 class Converting:
-    def __init__(
-        self, project: DbtProject, relations: Relations, columns: Columns, dialect: str, variables: Mapping[str, Any]
-    ) -> None:
+    def __init__(self, project: DbtProject, relations: Relations, columns: Columns, dialect: str, jinja: Jinja) -> None:
         self._columns = columns
-        self._project, self._relations, self._dialect, self._variables = project, relations, dialect, variables
-        self._renderer = Renderer(variables, {"ref": relations.ref, "source": relations.source, "doc": self._doc})
+        self._project, self._relations, self._dialect, self._jinja = project, relations, dialect, jinja
+        self._renderer = Renderer(jinja, {"ref": relations.ref, "source": relations.source, "doc": self._doc})
+        self.own_tests = OwnTests(self._renderer, dialect)
 
     def convert(self, declared: Declared) -> Conversion:
         match declared:
@@ -62,6 +63,19 @@ class Converting:
             case SourceFreshness():
                 test = _listed(declared.place, "source freshness", "freshness", declared.subject.label)
                 return _attempt(test, lambda: self._freshness(declared))
+            case Contract():
+                test = _listed(declared.place, "contract", "contract", declared.subject.label)
+                return _attempt(test, lambda: self._contract(declared.subject))
+            case Constraint():
+                column, kind = (
+                    (declared.column or Node.empty()).text_of("name"),
+                    declared.node.text_of("type") or "constraint",
+                )
+                test = _listed(
+                    declared.place, "constraint", kind, ".".join(filter(None, (declared.subject.label, column)))
+                )
+                test = replace(test, name=declared.node.text_of("name") or kind)
+                return _attempt(test, lambda: self._constraint(declared))
             case LeftOut():
                 test = _listed(declared.place, declared.kind, declared.test, declared.subject)
                 return Conversion(replace(test, reason=declared.reason))
@@ -69,16 +83,43 @@ class Converting:
     def _generic(self, declared: Generic) -> Conversion:
         macro, written = _call_of(declared.node)
         given = {key: value for key, value in written.items() if key != "arguments"} | mapping(written.get("arguments"))
-        if column := declared.column:
-            name, is_quoted = self._relations.name_in(column), declared.subject.quotes(column)
-            if "column_name" not in mapping(written.get("arguments")):
-                given["column_name"] = quoted(name, self._dialect) if is_quoted else name
+        if (column := declared.column) and "column_name" not in mapping(written.get("arguments")):
+            given["column_name"] = self._column_name(declared.subject, column)
         arguments = {k: v for k, v in given.items() if k not in (*CONFIG_KEYS, "config", "name", "description")}
         subject = ".".join(str(part) for part in (declared.subject.label, arguments.get("column_name")) if part)
         name = str(given.get("name") or _synthetic_name(macro, declared, arguments))
         test = replace(_listed(declared.place, "test", macro, subject), name=name)
         conversion = _attempt(test, lambda: self._generic_checks(declared, test, given, arguments))
         return replace(conversion, about_table=self._summary(declared.subject.entry), is_named="name" in given)
+
+    def _column_name(self, subject: Subject, column: Node) -> str:
+        name = self._relations.name_in(column)
+        return quoted(name, self._dialect) if subject.quotes(column) else name
+
+    def _scope(self, subject: Subject) -> Scope:
+        return Scope(subject.relation(), self._dialect, None, Thresholds(), self._columns)
+
+    def _contract(self, subject: Subject) -> tuple[Relation, list[DraftCheck]]:
+        scope = self._scope(subject)
+        types = {
+            scope.column(self._column_name(subject, column)): str(
+                self._renderer.value(column.text_of("data_type") or "")
+            )
+            for column in subject.columns
+        }
+        return scope.relation, contracts.contract(scope, types, self._jinja.notes)
+
+    def _constraint(self, declared: Constraint) -> tuple[Relation, list[DraftCheck]]:
+        scope, column = self._scope(declared.subject), declared.column
+        if not declared.is_enforced:
+            raise DisabledError("dbt applies a constraint only under an enforced contract")
+        given = {key: self._renderer.argument(value) for key, value in dbt_mapping(declared.node).items()}
+        names = [self._column_name(declared.subject, column)] if column else as_list(given.get("columns"))
+        checks = contracts.constraint(scope, list(map(scope.column, names)), given)
+        name = check_name(str(given.get("name") or "_".join([str(given["type"]), *map(str, names)])))
+        return scope.relation, [
+            replace(c, options={"name": name, **c.options}) if "sql" in c.options else c for c in checks
+        ]
 
     def _generic_checks(
         self, declared: Generic, test: DbtTest, given: dict[str, Any], arguments: dict[str, Any]
@@ -89,42 +130,46 @@ class Converting:
         inline = {key: given[key] for key in CONFIG_KEYS if given.get(key) not in overlooked}
         own = {key: value for key, value in mapping(given.get("config")).items() if value is not None}
         column_tags = ({"tags": dbt_value(holder.get("tags"))} for holder in (column, column.section("config")))
-        config = self._config((*declared.folders, test.name), *column_tags, inline, own)
+        macro = self._own_macro(test.test)
+        in_macro = configured(self._jinja.macros.source(macro)) if macro else {}
+        config = self._config((*declared.folders, test.name), *column_tags, in_macro, inline, own)
         relation = declared.subject.relation()
-        converter = self._converter(test.test)
+        converter = None if macro else _converter(test.test)
         refuse_misread_items(declared.node)
         thresholds = read_thresholds(config, self._renderer.value, self._project.warnings_fail)
         scope = Scope(relation, self._dialect, None, thresholds, self._columns)
         arguments = {key: self._renderer.argument(value) for key, value in arguments.items()}
-        check = _called(converter, test.test, scope.narrowed(self._where(config)), arguments)
+        scope = scope.narrowed(self._where(config))
+        if converter:
+            check = _called(converter, test.test, scope, arguments)
+        else:
+            check = self._own_check(test.test, str(macro), scope, arguments)
+        if check.kind == contracts.TYPES:
+            return relation, [check]
         if check.kind == "freshness":
             scope.refuse_thresholds("a result that is 0 or 1")
-        name = given.get("name") or (_label(test.test, arguments) if "sql" in check.options else None)
+        name = given.get("name") or (_label(test.test, arguments) if macro or "sql" in check.options else None)
         check = self._completed(check, name, thresholds, config, given.get("description"))
         summary = self._summary(column)
         return relation, [replace(check, comment=summary and f"{column.text_of('name')}: {summary}")]
 
     def _config(self, path: tuple[str, ...], *own: Mapping[str, Any]) -> dict[str, Any]:
         config = merged(*(self._project.config(section, path) for section in ("tests", "data_tests")), *own)
-        if not is_enabled(self._renderer.value(config.get("enabled"))):
-            raise DisabledError("it is disabled in dbt")
+        self._renderer.refuse_disabled(config.get("enabled"), "it")
         return config
 
-    def _converter(self, macro: str) -> Converter:
-        if macro.startswith("{"):
-            raise NotConvertibleError("dbt takes a test's name alone, or with its settings indented under it")
-        # Only with `dispatch` can a project's macro replace a package's.
-        may_be_own = not macro.startswith(("dbt_utils.", "dbt_expectations.")) or self._project.settings.get("dispatch")
-        if may_be_own and (path := self._project.macros.get(macro.rpartition(".")[2])):
-            raise NotConvertibleError(f"it is the project's own macro, in {path}")
-        if converter := CONVERTERS.get(macro.removeprefix("dbt.")):
-            return converter
-        if macro.startswith(("dbt_utils.", "dbt_expectations.")):
-            about_types = macro.endswith(("_of_type", "_type_list"))
-            raise NotConvertibleError("no check tests a column's type" if about_types else "no check means the same")
-        raise NotConvertibleError(
-            "it is a macro of the project, or of a package other than dbt_utils and dbt_expectations"
-        )
+    def _own_macro(self, test: str) -> str | None:
+        """A package's test looks for the project's implementation before its own."""
+        package, _, name = test.rpartition(".")
+        macros = self._jinja.macros
+        return macros.of_test(name) if package in ("", self._project.name) else macros.implementation(f"test_{name}")
+
+    def _own_check(self, test: str, macro: str, scope: Scope, arguments: dict[str, Any]) -> DraftCheck:
+        path = self._project.macros.get(test.rpartition(".")[2], "")
+        try:
+            return self.own_tests.check(macro, path, scope, arguments)
+        except NotConvertibleError as error:
+            raise type(error)(f"it is the project's own macro, in {path}, and {error}") from None
 
     def _where(self, config: Mapping[str, Any]) -> Any:
         where = self._renderer.value(config.get("where"))
@@ -137,7 +182,7 @@ class Converting:
     ) -> DraftCheck:
         options: dict[str, Value] = {"name": check_name(str(name))} if name else {}
         options |= {
-            key: value.strip() if key in ("sql", "where") and isinstance(value, str) else value
+            key: value.strip() if key in ("sql", "where", "to_where") and isinstance(value, str) else value
             for key, value in check.options.items()
         }
         if "warn_above" not in options:
@@ -177,7 +222,7 @@ class Converting:
         )
         thresholds = read_thresholds(config, self._renderer.value, self._project.warnings_fail)
         functions = {"ref": noting(self._relations.ref), "source": noting(self._relations.source)}
-        sql = Renderer(self._variables, functions).text(template)
+        sql = Renderer(self._jinja, functions).text(template)
         if not read:
             raise NotConvertibleError("it has no ref() or source(), so there is no table to put it under")
         return read[0], [self._completed(query(sql), name, thresholds, config, declared.patch.text_of("description"))]
@@ -194,6 +239,16 @@ class Converting:
                 check = forms.fresh(scope, scope.column(render(declared.loaded_at)), render(limit.get("period")), count)
                 checks.append(self._completed(check, f"freshness_{key}", thresholds, {"tags": []}, None))
         return relation, checks
+
+
+def _converter(macro: str) -> Converter:
+    if macro.startswith("{"):
+        raise NotConvertibleError("dbt takes a test's name alone, or with its settings indented under it")
+    if converter := CONVERTERS.get(macro.removeprefix("dbt.")):
+        return converter
+    if macro.startswith(("dbt_utils.", "dbt_expectations.")):
+        raise NotConvertibleError("no check means the same")
+    raise NotConvertibleError("it is a macro of the project, or of a package other than dbt_utils and dbt_expectations")
 
 
 def _listed(place: Place, kind: Kind, test: str, subject: str) -> DbtTest:

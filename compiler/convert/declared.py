@@ -8,7 +8,7 @@ from typing import Any
 
 from ..faults import Code, Place
 from ..read.yaml_tree import Node
-from .outcome import Kind
+from .outcome import Kind, NotConvertibleError
 from .project import DbtProject, folders_of, mapping
 from .relations import SECTIONS, Relations, own_settings
 from .sql import Relation
@@ -29,6 +29,7 @@ class Subject:
     columns: tuple[Node, ...]
     quotes_columns: bool = False
     is_source: bool = False
+    version: Node | None = None
 
     def quotes(self, column: Node) -> bool:
         own = dbt_value(column.get("quote"))
@@ -60,6 +61,21 @@ class SourceFreshness:
 
 
 @dataclass(frozen=True)
+class Contract:
+    place: Place
+    subject: Subject
+
+
+@dataclass(frozen=True)
+class Constraint:
+    place: Place
+    subject: Subject
+    node: Node
+    column: Node | None
+    is_enforced: bool
+
+
+@dataclass(frozen=True)
 class LeftOut:
     place: Place
     kind: Kind
@@ -68,7 +84,7 @@ class LeftOut:
     reason: str
 
 
-Declared = Generic | Singular | SourceFreshness | LeftOut
+Declared = Generic | Singular | SourceFreshness | Contract | Constraint | LeftOut
 
 
 class Finder:
@@ -104,7 +120,7 @@ class Finder:
     def _in_document(self, document: Node) -> Iterator[Declared]:
         for subject, source in self._subjects[document]:
             yield from self._of_subject(subject)
-            yield from self._freshness(source, subject) if source else ()
+            yield from self._freshness(source, subject) if source else self._contract(subject)
         for entry in document.section("unit_tests").each():
             reason = "it tests a model's SQL on made-up rows, and a check tests data"
             yield LeftOut(entry.place, "unit test", entry.text_of("name") or "", entry.text_of("model") or "", reason)
@@ -132,7 +148,9 @@ class Finder:
             include, exclude = choice.get("include", "*"), as_list(choice.get("exclude"))
             kept = [c for c in columns if include in ("*", "all") or c.text_of("name") in as_list(include)]
             own = [c for c in kept if c.text_of("name") not in exclude] + [c for c in listed if c.text_of("name")]
-            versioned = replace(subject, label=f"{name}_v{number}", relation=partial(subject.relation, v=number))
+            versioned = replace(
+                subject, label=f"{name}_v{number}", relation=partial(subject.relation, v=number), version=version
+            )
             yield replace(versioned, holder=version if any(map(version.get, _TEST_KEYS)) else entry, columns=tuple(own))
 
     def _source(self, source: Node, table: Node) -> Subject:
@@ -160,6 +178,20 @@ class Finder:
                 self._read.add(listed)
                 for node in listed.each():
                     yield Generic(node.place, subject, node, folders_of(subject.holder), column)
+
+    def _contract(self, subject: Subject) -> Iterator[Declared]:
+        entry, version = subject.entry, subject.version or Node.empty()
+        if not any(part.get("data_type") or part.get("constraints") for part in (entry, version, *subject.columns)):
+            return  # dbt refuses a contract without types
+        try:
+            is_enforced = self._relations.is_contracted(self._relations.name_in(entry), version.text_of("v"))
+        except NotConvertibleError as error:
+            is_enforced = False
+            yield LeftOut(entry.place, "contract", "contract", subject.label, str(error))
+        yield from [Contract((subject.version or entry).place, subject)] if is_enforced else []
+        for column in (*subject.columns, None):
+            for node in (column or (version if version.get("constraints") else entry)).section("constraints").each():
+                yield Constraint(node.place, subject, node, column, is_enforced)
 
     def _misplaced(self, node: Node, subject: str) -> Iterator[LeftOut]:
         """Tests under a misspelt key or at a wrong depth. Their author believes that they run."""

@@ -34,10 +34,11 @@ def references(scope: Scope, column: Column, parent: Scope, field: Column) -> Dr
     is_converted = adapter_for(scope.dialect).converts_text and _may_be_converted(
         scope.known(column).type, parent.known(field).type
     )
-    if not column.name or not field.name or parent.where or not is_exact or is_converted:
+    if not column.name or not field.name or not is_exact or is_converted:
         return orphans(scope.narrowed(f"{column} IS NOT NULL"), column, parent, field)
     to_columns = None if field.name == column.name else [field.name]
-    return scope.check("references", columns=[column.name], to=str(parent.relation.table), to_columns=to_columns)
+    to = str(parent.relation.table)
+    return scope.check("references", columns=[column.name], to=to, to_columns=to_columns, to_where=parent.where)
 
 
 def _may_be_converted(one: str, other: str) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Kind = Literal["test", "source freshness", "unit test"]
+Kind = Literal["test", "source freshness", "unit test", "contract", "constraint"]
 
 
 class NotConvertibleError(Exception):

@@ -11,6 +11,7 @@ from typing import Any
 from ..faults import Code, Faults, SourceFile, UsageError, refusal
 from ..read.files import YAML_SUFFIXES, ProjectFiles
 from ..read.yaml_tree import Node, parse_yaml
+from .macros import definitions
 from .values import as_list, dbt_mapping
 
 _PROJECT_FILE = "dbt_project.yml"
@@ -110,9 +111,16 @@ class DbtProject:
     @cached_property
     def macros(self) -> dict[str, str]:
         """The file of each test that the project defines, and of each `get_` or `generate_` macro."""
+        return {name: path for path, text in self._macro_files.items() for name in _DEFINITION.findall(text)}
+
+    @cached_property
+    def macro_sources(self) -> dict[str, str]:
+        return {name: source for text in self._macro_files.values() for name, source in definitions(text).items()}
+
+    @cached_property
+    def _macro_files(self) -> dict[str, str]:
         paths = (path for kind in ("macros", "tests") for path, _ in self.find(kind, ".sql"))
-        files = (file for path in paths if (file := self.text(path)))
-        return {name: file.path for file in files for name in _DEFINITION.findall(_JINJA_COMMENT.sub("", file.text))}
+        return {path: _JINJA_COMMENT.sub("", file.text) for path in paths if (file := self.text(path))}
 
     @cached_property
     def docs(self) -> dict[str, str]:
@@ -149,11 +157,13 @@ class DbtProject:
         for step in (self.name, *path):
             levels.append(mapping(levels[-1].get(step)))
         return merged(
-            *(
-                {key.lstrip("+ "): value for key, value in level.items() if key[:1] == "+" or not mapping(value)}
-                for level in levels
-            )
+            *({key.lstrip("+ "): value for key, value in level.items() if _is_setting(key, value)} for level in levels)
         )
+
+
+def _is_setting(key: str, value: Any) -> bool:
+    """And not a folder."""
+    return key[:1] == "+" or not mapping(value) or (key == "contract" and "enforced" in value)
 
 
 def mapping(value: Any) -> dict[str, Any]:

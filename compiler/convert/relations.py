@@ -13,11 +13,10 @@ from ..names import Name, Table
 from ..read.yaml_tree import Node
 from ..sql.query import sql_dialect
 from .adapters import adapter_for
-from .config import is_enabled
-from .outcome import DisabledError, NotConvertibleError
+from .outcome import NotConvertibleError
 from .project import DbtProject, folders_of, mapping, merged
 from .sql import Relation, name_of, parse_name
-from .templating import Renderer, configured
+from .templating import Jinja, Renderer, configured
 from .values import as_list, dbt_mapping, dbt_value
 
 SECTIONS = ("models", "seeds", "snapshots")
@@ -33,12 +32,10 @@ class _Definition:
 
 
 class Relations:
-    def __init__(
-        self, project: DbtProject, dialect: str, schema: str | None, variables: dict[str, Any], notes: dict[str, None]
-    ) -> None:
-        self._project, self._dialect, self._schema, self._notes = project, dialect, schema, notes
-        self._render = Renderer(variables, {}).value
-        self._render_name = Renderer(variables, {"env_var": self._default_of}).value
+    def __init__(self, project: DbtProject, dialect: str, schema: str | None, jinja: Jinja) -> None:
+        self._project, self._dialect, self._schema, self._notes = project, dialect, schema, jinja.notes
+        self._renderer = Renderer(jinja, {})
+        self._render = self._renderer.value
         self._known: dict[tuple[str, ...], Relation] = {}
         self.tags: dict[Table, list[Any]] = {}
 
@@ -53,9 +50,23 @@ class Relations:
             )
             for node in listed:
                 if str(node.get("version")) == (str(node.get("latest_version")) if key[2] == "None" else key[2]):
+                    if mapping(node.get("config")).get("enabled") is False:
+                        self._name_the_cause(self._config_of(name, key[2]).get("enabled"), name)
                     return self._remember(key, *self._from_manifest(node, name))
             return self._remember(key, *self._model(name, None if key[2] == "None" else key[2]))
         return self._known[key]
+
+    def _name_the_cause(self, enabled: Any, label: str) -> None:
+        """The manifest says only that a model is disabled, and its files may say by which variable."""
+        if self._lenient(enabled) is not None:
+            self._renderer.refuse_disabled(enabled, f"'{label}'")
+
+    def is_contracted(self, name: str, version: str | None) -> bool:
+        for node in self._in_manifest.get(("ref", name), []):
+            if str(node.get("version")) == str(version) and node.get("package_name") == self._project.name:
+                return mapping(mapping(node.get("config")).get("contract")).get("enforced") is True
+        contract = mapping(self._setting(self._config_of(name, version), "contract", name))
+        return str(contract.get("enforced")).lower() == "true"
 
     def source(self, source: str, table: str) -> Relation:
         key = (str(source), str(table))
@@ -106,15 +117,15 @@ class Relations:
         return parts[1:] if len(parts) == 3 and written[0] == self._target_database else parts, node.get("tags")
 
     def _refuse_absent(self, config: dict[str, Any], label: str) -> None:
-        if not is_enabled(self._setting(config, "enabled", label, self._render)):
-            raise DisabledError(f"'{label}' is disabled in dbt")
+        self._setting(config, "enabled", label)
+        self._renderer.refuse_disabled(config.get("enabled"), f"'{label}'")
         # An expression here chooses between kinds of table far more often than it makes one ephemeral.
         if self._lenient(config.get("materialized")) == "ephemeral":
             raise NotConvertibleError(f"'{label}' is ephemeral, so there is no table to check")
 
-    def _setting(self, config: dict[str, Any], key: str, label: str, render: Callable[[Any], Any]) -> Any:
+    def _setting(self, config: dict[str, Any], key: str, label: str) -> Any:
         try:
-            return render(config.get(key))
+            return self._render(config.get(key))
         except NotConvertibleError as error:
             problem = f"the '{key}' of '{label}' is unknown: {str(error).rstrip('.')}"
             raise NotConvertibleError(f"{problem}. Run 'dbt parse' first.") from None
@@ -129,17 +140,11 @@ class Relations:
         """A schema or database. One that only dbt can work out is left to the connection."""
         key = next((key for key in keys if config.get(key)), keys[0])
         try:
-            value = self._render_name(config.get(key))
+            value = self._render(config.get(key))
         except NotConvertibleError as error:
             self._note(f"Some tables are written without their {keys[0]}: {str(error).rstrip('.')}.")
             return None
         return str(value).strip() if value else None
-
-    def _default_of(self, name: str, *default: Any, **named: Any) -> Any:
-        if fallback := (*default, *named.values()):
-            self._note(f"Table names take the default of the environment variable {name}, since none is read.")
-            return fallback[0]
-        raise NotConvertibleError(f"it comes from the environment variable {name}, and none is read")
 
     def _note(self, text: str) -> None:
         self._notes[text] = None
@@ -200,24 +205,29 @@ class Relations:
             return configured(text)
         return dict(_PYTHON_SETTING.findall("".join(re.findall(r"dbt\.config\(([^)]*)", text))))
 
-    def _model(self, name: str, version: str | None) -> tuple[list[Name], Any]:
+    def _definition_of(self, name: str, version: str | None) -> _Definition | None:
+        defined_in = self._versions(name).get(version or "", Node.empty()).text_of("defined_in")
+        return self._definitions.get(defined_in or f"{name}_v{version}") or self._definitions.get(name)
+
+    def _config_of(self, name: str, version: str | None) -> dict[str, Any]:
         section, entry = self._patches.get(name, ("models", Node.empty()))
-        own = self._versions(name).get(version or "", Node.empty())
+        definition = self._definition_of(name, version) or _Definition(section, folders_of(entry))
+        return merged(
+            self._project.config(definition.section, (*definition.folders, name, f"v{version}")),
+            dbt_mapping(entry.get("config")),
+            dbt_mapping(self._versions(name).get(version or "", Node.empty()).get("config")),
+            definition.config(),
+        )
+
+    def _model(self, name: str, version: str | None) -> tuple[list[Name], Any]:
         usual = f"{name}_v{version}" if version else name
-        definition = self._definitions.get(own.text_of("defined_in") or usual) or self._definitions.get(name)
-        if not definition and self._project.is_whole:
+        if not self._definition_of(name, version) and self._project.is_whole:
             self._note(f"No file of the project defines '{name}'. It is taken for a table of that name.")
         elif self._project.manifest:
             self._note(f"The manifest lacks '{name}', so its table's name comes from the files. Run 'dbt parse'.")
-        definition = definition or _Definition(section, folders_of(entry))
-        config = merged(
-            self._project.config(definition.section, (*definition.folders, name, f"v{version}")),
-            dbt_mapping(entry.get("config")),
-            dbt_mapping(own.get("config")),
-            definition.config(),
-        )
+        config = self._config_of(name, version)
         self._refuse_absent(config, name)
-        alias = str(self._setting(config, "alias", name, self._render_name) or usual.replace(".", "_")).strip()
+        alias = str(self._setting(config, "alias", name) or usual.replace(".", "_")).strip()
         database = self._qualifier(config, "database", "target_database")
         quoting = mapping(self._project.settings.get("quoting"))
         return self._parts(database, self._schema_of(config), alias, quoting), self._tags(config)
@@ -261,7 +271,7 @@ class Relations:
             raise NotConvertibleError(f"'{label}' is an external location, and not a table")
         names = {"schema": key[0], "identifier": key[1]} | {k: v for k, v in config.items() if v}
         quoting = mapping(levels[0].get("quoting")) | mapping(levels[1].get("quoting"))
-        identifier = str(self._setting(names, "identifier", label, self._render_name))
+        identifier = str(self._setting(names, "identifier", label))
         parts = self._parts(self._qualifier(names, "database"), self._qualifier(names, "schema"), identifier, quoting)
         return parts, self._tags(config)
 

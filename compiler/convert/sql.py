@@ -27,6 +27,13 @@ class Relation:
     def __str__(self) -> str:
         return self.sql
 
+    @property
+    def identifier(self) -> str:
+        """This and `name` are for macros, as on dbt's own relations."""
+        return self.table.parts[-1].text
+
+    name = identifier
+
 
 @dataclass(frozen=True)
 class Column:

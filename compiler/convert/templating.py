@@ -12,11 +12,12 @@ from jinja2 import StrictUndefined, Template, TemplateSyntaxError, Undefined, Un
 from jinja2.runtime import Context
 from jinja2.sandbox import SandboxedEnvironment
 
-from .outcome import NotConvertibleError
+from .macros import Macros
+from .outcome import DisabledError, NotConvertibleError
 
 _BARE_CALL = re.compile(r"\s*(?:env_var|ref|var|source|doc)\s*\(.+\)\s*")
 _ONE_EXPRESSION = re.compile(r"\{\{-?((?:(?!\{\{|\}\}).)*?)-?\}\}", re.DOTALL)
-_DBT_NAMES = {"adapter", "execute", "flags", "graph", "model", "run_started_at", "target", "this"}
+_DBT_NAMES = {"flags", "graph", "model", "run_started_at", "this"}
 
 
 def _native(value: Any) -> Any:
@@ -44,16 +45,41 @@ class Deferred:
     expression: nodes.Expr | None  # None under an `if`
 
 
-def _no_environment(name: str, *_: Any, **__: Any) -> str:
-    raise NotConvertibleError(f"it depends on the environment variable {name}, and none is read")
+@dataclass(frozen=True)
+class Jinja:
+    """What every template of a project can use."""
+
+    variables: Mapping[str, Any]
+    macros: Macros
+    notes: dict[str, None]  # what had to be assumed
 
 
 class Renderer:
-    def __init__(self, variables: Mapping[str, Any], functions: Mapping[str, Callable[..., Any]]) -> None:
-        self._variables = variables
-        self._names = {"var": self._var, "env_var": _no_environment, "config": lambda *_, **__: "", **functions}
+    def __init__(self, jinja: Jinja, functions: Mapping[str, Callable[..., Any]]) -> None:
+        self._variables, self._notes = jinja.variables, jinja.notes
+        self._names = {"var": self._var, "env_var": self._env_var, "config": lambda *_, **__: "", **functions}
+        jinja.macros.add_to(self._names, _compiled)
+        self._asked: dict[str, None] = {}
+
+    def refuse_disabled(self, enabled: Any, subject: str) -> None:
+        self._asked = {}
+        if str(self.value(enabled)).strip().lower() in ("false", "0"):
+            cause = f" by {' and '.join(self._asked)}" if self._asked else ""
+            raise DisabledError(f"{subject} is disabled in dbt{cause}")
+
+    def macro(self, name: str, arguments: Mapping[str, Any]) -> str:
+        with _explained():
+            return str(self._names[name](**arguments))
+
+    def _env_var(self, name: str, *default: Any, **named: Any) -> Any:
+        if not (fallback := (*default, *named.values())):
+            raise NotConvertibleError(f"it depends on the environment variable {name}, and none is read")
+        self._notes[f"The environment variable {name} takes its default, since none is read."] = None
+        self._asked[f"the default of the environment variable {name}"] = None
+        return fallback[0]
 
     def _var(self, name: str, *default: Any, **named: Any) -> Any:
+        self._asked[f"the variable '{name}'"] = None
         if name in self._variables:
             return self.value(self._variables[name])
         if fallback := (*default, *named.values()):
@@ -64,6 +90,8 @@ class Renderer:
         """Text that is one `{{ expression }}` keeps that expression's type, as in dbt."""
         if isinstance(value, list):
             return [self.value(item) for item in value]
+        if isinstance(value, dict):
+            return {key: self.value(item) for key, item in value.items()}
         if isinstance(value, Deferred):
             if not (expression := value.expression):
                 raise NotConvertibleError("its config() is under an 'if'")

@@ -34,10 +34,10 @@ def _import_dbt(arguments: Namespace) -> Exit:
         print(printable(f"{test.file}:{test.line}: not converted: {test.test}{subject}: {test.reason}"))
     for note in imported.notes:
         print(printable(f"note: {note}"))
-    for kind in sorted({test.kind for test in imported.tests}, key=lambda kind: kind == "test"):
+    for kind in sorted({test.kind for test in imported.tests}, key=lambda kind: (kind == "test", kind)):
         tests = [test for test in imported.tests if test.kind == kind]
         converted, disabled = sum(test.converted for test in tests), sum(test.disabled for test in tests)
-        total = counted(len(tests), kind if kind.endswith("test") else f"{kind} rule")
+        total = counted(len(tests), f"{kind} rule" if kind == "source freshness" else kind)
         aside = f" ({disabled:,} of them disabled in dbt)" if disabled else ""
         print(f"{total}: {converted:,} converted, {len(tests) - converted:,} not converted{aside}")
     return Exit.OK
