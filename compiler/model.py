@@ -12,6 +12,7 @@ from .faults import Fault, Place
 from .marks import Mark
 from .measure_rules import Anomaly, Matches, Metric
 from .names import Name, Table
+from .params import Param
 from .sql.query import Query
 
 
@@ -332,3 +333,4 @@ class Project:
     name: str | None = None
     environment: str | None = None
     exclude: tuple[str, ...] = ()  # selectors that hold for every command
+    params: tuple[Param, ...] = ()

@@ -72,7 +72,7 @@ class ReportFiles:
                 raise UsageError(
                     f"cannot tell the format of the report '{given}'. End its name in .html, .xml, .json, .md or .txt."
                 )
-            self._formats[_real(given)] = format
+            self._formats[real_path(given)] = format
 
     @property
     def need_details(self) -> bool:
@@ -80,10 +80,7 @@ class ReportFiles:
 
     def check(self, plan: Plan, root: Path, database: object) -> None:
         for path in self._formats:
-            data = (rows for rows in (*plan.reads, *(write.target for write in plan.writes)) if isinstance(rows, File))
-            if (isinstance(database, str) and path == _real(database)) or any(
-                _holds(rows, root, path) for rows in data
-            ):
+            if is_among_data(path, plan, root, database):
                 raise UsageError(f"the report {path} would be among this run's data. Choose another name.")
             write_files({path.name: ""}, path.parent, rehearse=True)
             if path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
@@ -101,14 +98,19 @@ class ReportFiles:
             raise ReportNotWrittenError("\n".join(problems), report)
 
 
-def _real(path: StrPath) -> Path:
+def is_among_data(path: Path, plan: Plan, root: Path, database: object) -> bool:
+    data = (rows for rows in (*plan.reads, *(write.target for write in plan.writes)) if isinstance(rows, File))
+    return (isinstance(database, str) and path == real_path(database)) or any(_holds(rows, root, path) for rows in data)
+
+
+def real_path(path: StrPath) -> Path:
     """Through links, so that a link is written through and not replaced. A shell leaves `~` in `--report=~/a.xml`."""
     return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 - Path's methods raise on odd paths
 
 
 def _holds(rows: File, root: Path, path: Path) -> bool:
     """Also where the path is a pattern that the report would match from now on."""
-    place = _real(on_disk(root, rows.path))
+    place = real_path(on_disk(root, rows.path))
     if "**" in place.parts:
         return fnmatch(str(path), str(place).replace(f"**{os.sep}", "*"))
     return path == place or path.match(str(place))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from . import shared
 from .changes import Finding, quoted
 from .loads import rank_watermark
+from .params import rank_params
 from .versions import SHARED, Ranker, Versions, edited, rank_edit, rank_keys, replaced, shown, switch
 
 
@@ -76,6 +77,7 @@ _SETTINGS: dict[str, Ranker] = shared.SETTINGS | {
     "timezone": replaced("review", "the time zone"),
     "fail_on_warning": switch(True, "a warning no longer fails the run", "a warning now fails the run"),
     "history": _history,
+    "params": rank_params,
     "row_security": switch(
         False, "rows that row-level security hides now go unchecked", "row-level security can no longer hide rows"
     ),

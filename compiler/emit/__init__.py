@@ -17,11 +17,13 @@ from ..plan.measured import with_acceptance
 from ..plan.nodes import BuildNode, CheckNode, Node, Plan, Staging
 from .capabilities import refusals
 from .header import folders, header
+from .offenders import Offenders, offenders
 from .spelling import Spelling
 from .standalone import Standalone
 
 # `report` returns the report, `history` stores it, and `raise` gives a stock client its exit code.
-Role = Literal["work", "report", "history", "raise"]
+# `params` returns the parameters' values, and only the runner's script has it.
+Role = Literal["work", "params", "report", "history", "raise"]
 
 # The most pipelines that a query in a manifest or a report repeats.
 MAX_CTES = 20
@@ -42,6 +44,7 @@ class Script:
     statements: tuple[Statement, ...]
     folders: tuple[str, ...]
     terminator: str
+    parts: tuple[Statement, ...]  # `statements`, before any are joined into one batch
 
     @property
     def text(self) -> str:
@@ -58,7 +61,7 @@ class Emitter:
     def __init__(self, dialect: Dialect, staging: Staging, timezone: str) -> None:
         self.dialect = dialect
         self._spelling = Spelling(dialect, staging, timezone, self._statement)
-        self._user_sql, self._q = self._spelling.user_sql, self._spelling.q
+        self._user_sql, self._q, self.params = self._spelling.user_sql, self._spelling.q, self._spelling.params
         target = Target(dialect.enforces_types, dialect.checks_per_scan, dialect.fold, self._user_sql.own_filter)
         self._lowering, self._standalone = Lowering(target), Standalone(self._spelling)
         self._collected: list[Statement] = []
@@ -69,6 +72,7 @@ class Emitter:
         """What this dialect cannot do of the plan."""
         faults.extend(refusals(plan, self.dialect))
         faults.extend(self._idle_filters(plan))
+        self.params.find_faults(plan, faults)
         for query in {d.query for node in plan.nodes for d in node.staged if d.query and d.storage == "inline"}:
             with faults.collecting():
                 self._user_sql.translated(query)
@@ -98,6 +102,9 @@ class Emitter:
     def form_of(self, node: CheckNode) -> CheckQuery:
         return self._lowering.check(node)
 
+    def offenders_of(self, node: CheckNode) -> Offenders:
+        return offenders(self._lowering.check(node), self._standalone, self._spelling)
+
     def short_query_of(self, node: Node) -> str | None:
         """For the manifest and the report, which have every node's."""
         return self.query_of(node, MAX_CTES)
@@ -106,11 +113,13 @@ class Emitter:
         return self._q.past_runs(history.table)
 
     def script(self, plan: Plan) -> Script:
-        dialect, statements = self.dialect, self._statements(plan)
+        dialect = self.dialect
+        statements = parts = tuple(self._statements(plan))
         if dialect.one_batch:
             text = _script_text(statements, dialect.terminator).strip().removesuffix(dialect.terminator)
-            statements = [Statement(text, tuple(node.name for node in plan.nodes), "report")]
-        script = Script(plan, header(plan, dialect), tuple(statements), tuple(folders(plan)), dialect.terminator)
+            statements = (Statement(text, tuple(node.name for node in plan.nodes), "report"),)
+        opening = header(plan, dialect, self.params.instructions(plan))
+        script = Script(plan, opening, statements, tuple(folders(plan)), dialect.terminator, parts)
         if (limit := dialect.max_script_bytes) and (size := len(script.text.encode())) > limit:
             message = f"the script has {size:,} bytes, and {dialect.name} takes at most {limit:,}"
             raise refusal(Code.UNSUPPORTED, plan.nodes[-1].place, message, "Compile it in parts, with --select.")
@@ -122,7 +131,8 @@ class Emitter:
         program = self._lowering.program(with_acceptance(plan))
         steps = list(self._steps(program.steps))
         self._spelling.project_sql = [statement.sql for statement in steps]
-        return [*self._render("begin", program), *steps, *self._render("report", program)]
+        first, binding, last = self.params.around(plan, self._render)
+        return [*first, *self._render("begin", program), *binding, *steps, *self._render("report", program), *last]
 
     def _steps(self, steps: Iterable[Step]) -> Iterator[Statement]:
         for step in steps:

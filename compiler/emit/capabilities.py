@@ -2,7 +2,7 @@
 
 The names are `history`, `timezone` (one other than UTC), `build`, `skip`, `write`, each write strategy,
 `rehearsal` (a write in `test.sql`), `post_run` (a check on a written table), each check type,
-`quarantine`, `incremental_append` (an append that moves a watermark), and
+`quarantine`, `incremental_append` (an append that moves a watermark), `params`, `param_default`, and
 `local_clock` (translated SQL that asks for the current time, in a zone other than UTC).
 """
 

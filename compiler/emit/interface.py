@@ -284,7 +284,44 @@ class ScriptMacros(Protocol):
         """The whole of a script that has nothing to check."""
 
 
-class Interface(ValueMacros, QueryMacros, MeasureMacros, ScriptMacros, Protocol):
+class ParamMacros(Protocol):
+    """Parameters: params.sql.jinja. Each `p` is a `ParamSql`. The last four mark statements."""
+
+    def give_params(self, params: Sequence[object]) -> str:
+        """For the header: the stock client's options that give each a value, one on a line."""
+
+    def param(self, p: object) -> str:
+        """Its value in a run."""
+
+    def to_param(self, p: object, value: str) -> str:
+        """Any value, as one of its type."""
+
+    def param_constant(self, p: object, text: str) -> str:
+        """The value that a readable text stands for."""
+
+    def open_params(self, params: Sequence[object]) -> str:
+        """Before `begin`."""
+
+    def bind_params(self, params: Sequence[object]) -> str:
+        """After `begin`. By now each has its value, or else the client is told and no node can pass or write."""
+
+    def show_params(self, params: Sequence[object]) -> str: ...
+
+    def close_params(self, params: Sequence[object]) -> str:
+        """After `report`."""
+
+
+class RowMacros(Protocol):
+    """For `sqlassay rows`: rows.sql.jinja."""
+
+    def same_key(self, rows: Rows, key: Key) -> str:
+        """What to partition by, so that keys are equal exactly where they are for `repeated_keys`."""
+
+    def key_identity(self, value: str) -> str:
+        """Equal for two values of one column only where they are the very same. Fit for a join."""
+
+
+class Interface(ValueMacros, QueryMacros, MeasureMacros, ScriptMacros, ParamMacros, RowMacros, Protocol):
     pass
 
 
@@ -294,5 +331,6 @@ NOT_NEEDED = {
     "build": ("clock_is", "stage", "drop", "sift", "state", "typed_marks", "mark_text", "run_id", "utc_now"),
     "quarantine": ("sift",),
     "write": ("padded", "has_column", "typed_keys", "gate", "publish", "rehearsal"),
+    "params": ("give_params", "param"),
     "files": ("read_file", "load", "unload"),
 }

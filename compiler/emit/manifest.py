@@ -38,6 +38,7 @@ def document(plan: Plan, dialect: str, manual: Iterable[Node] = (), query_of: Qu
     settings["row_security"] = plan.row_security or None
     settings |= {"project": plan.project, "environment": plan.environment}
     settings["history_days"] = plan.history and plan.history.days
+    settings["params"] = {param.name: {"type": param.type, "default": param.default} for param in plan.params} or None
     left_out = [_describe(node, plan, None) for node in manual]
     return {
         "version": VERSION,

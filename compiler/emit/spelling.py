@@ -21,6 +21,7 @@ from .checks import CheckSql, ScanSql
 from .contracts import Contracts
 from .interface import Interface
 from .loads import LoadSql
+from .params import Params
 from .predicates import Predicates
 from .relations import Relations
 from .tallies import Tallies
@@ -31,7 +32,8 @@ class Spelling:
     def __init__(self, dialect: Dialect, staging: Staging, timezone: str, statement: Callable[..., str]) -> None:
         self.dialect, self.staging, self.timezone = dialect, staging, timezone
         self.project_sql: list[str] = []  # the statements between a script's machinery and its report
-        self.user_sql = UserSql(dialect, staging)
+        self.params = Params(self)
+        self.user_sql = UserSql(dialect, staging, self.params)
         functions = text_functions(dialect, timezone) | {"statement": statement}
         self.literal: Callable[[str], str] = functions["literal"]
         self.rows_in_words, self.counted_message = cache(self._rows_in_words), cache(self._counted_message)

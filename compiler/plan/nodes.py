@@ -9,6 +9,7 @@ from ..faults import Place
 from ..measure_rules import Anomaly, Metric
 from ..model import Check, Contract, CustomSql, Dataset, Expression, File, History, Write
 from ..names import Name, Table
+from ..params import Param
 from ..sql.query import Query
 
 Script = Literal["run", "test"]
@@ -172,6 +173,7 @@ class Plan:
     row_security: bool
     project: str | None = None
     environment: str | None = None
+    params: tuple[Param, ...] = ()  # those that its nodes use
     accepted: frozenset[str] = frozenset()  # the checks whose baseline starts anew with this run
     full_refresh: bool = False  # incremental reads start as on a first run
 
