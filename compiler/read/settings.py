@@ -9,8 +9,10 @@ from ..faults import Code, Faults, UsageError, did_you_mean
 from ..marks import DEFAULT_STATE
 from ..model import History
 from ..names import Table
+from ..params import Param
 from ..resources import dialect_names
 from .files import ProjectFiles
+from .params import read_params
 from .schema import validate
 from .tags import TagFiller, Variables
 from .yaml_tree import Node
@@ -35,6 +37,7 @@ class Settings:
     row_security: bool
     tables: Mapping[str, tuple[Node, Node]]  # `<connection>.<entity>` in lower case: its key and its table
     variables: Variables
+    params: tuple[Param, ...]
 
 
 def read_settings(
@@ -72,6 +75,7 @@ def read_settings(
         row_security=ours.data_of("row_security", False),
         tables={key.text.lower(): (key, table) for key, table in ours.section("tables").entries()},
         variables=variables,
+        params=read_params(ours.section("params"), dialect, faults),
     )
 
 

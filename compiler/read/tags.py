@@ -12,6 +12,7 @@ from ..sql.query import as_identifier
 from ..sql.text import Edit, SqlText
 from .arguments import SqlArguments
 from .files import MAX_BYTES
+from .params import param_sql
 from .pz_template import CALLING_TAG, Call, read_calls
 from .yaml_tree import MAX_VALUES, Node, from_data
 
@@ -177,6 +178,8 @@ class TagFiller:
                 return in_sql().spelt(call, self._value(call))
             if call.function in ("var", "arg"):
                 return _as_text(self._value(call))
+            if call.function == "param":
+                return param_sql(call, in_sql=bool(table_of) and under in _SQL_KEYS)
             if call.function in ("sink", "watermark"):
                 message = f"{call.function}() has a meaning only in a pipeline's SQL file"
                 raise refusal(Code.TEMPLATE, call.place, message, "Name the table, or write the value out.")
