@@ -146,6 +146,9 @@ def test_keys_beside_an_id_within_a_period_and_where_there_is_none(tmp_path):
 def test_references_that_are_partial_composite_or_chance(tmp_path):
     tables = {
         "users": rows("n AS id"),
+        "prices": rows("1900 + n AS year", 100),
+        "wages": rows("1950 + n % 40 AS year, n % 7 AS age"),
+        "usage": rows("n AS minutes"),
         "user_settings": rows("n AS user_id"),
         "lines": rows("n // 10 AS order_no, n % 10 AS line_no"),
         "returns": rows("n // 2 AS order_no, n % 10 AS line_no, 1 + n % 30 AS quantity, n * 5 + 50 AS user_id", 200),
@@ -153,8 +156,7 @@ def test_references_that_are_partial_composite_or_chance(tmp_path):
     found = {table: checks.get("references") for table, checks in from_sql(tmp_path, tables).items()}
     line = ["order_no", "line_no"]
     assert found == {
-        "users": None,
-        "lines": None,
+        **dict.fromkeys(("users", "lines", "prices", "wages", "usage")),
         "user_settings": [{"columns": ["user_id"], "to": "users", "to_columns": ["id"]}],
         "returns": [
             {"columns": line, "to": "lines", "to_columns": line, "warn_above": 0, "fail_above": "10%"},

@@ -84,11 +84,13 @@ def is_own_id(column: Column, table: str) -> bool:
 
 
 def _is_one_of(thing: str, table: str) -> bool:
-    return bool(endings := _endings(thing)) and "".join(words(table)).endswith(endings)
+    """`user` of `stg_users`, and `order` of `tblorders`, but not `age` of `usage`."""
+    forms = _forms(thing)
+    return words(table)[-1] in forms or (len(thing) > 3 and "".join(words(table)).endswith(forms))
 
 
 @cache
-def _endings(thing: str) -> tuple[str, ...]:
+def _forms(thing: str) -> tuple[str, ...]:
     """Its singular and plural, among some forms that are neither."""
     stem = re.sub(r"(ies|es|s|y|e)$", "", thing)
     return tuple(stem + ending for ending in ("", "ies", "es", "s", "y", "e") if stem)
@@ -97,9 +99,11 @@ def _endings(thing: str) -> tuple[str, ...]:
 def points_to(column: Column, table: str, key: Column) -> bool:
     """Whether the names say that the column holds this key of that table."""
     *thing, last = own = _words(column)
-    if own == _words(key):
-        return bool(thing) or last not in _POINTERS | _LABELS
-    said = thing if last in _POINTERS | _LABELS else own
+    is_id = last in _POINTERS or last in _LABELS
+    # Tables that share a `year` or a `count` have nothing to do with each other.
+    if own == _words(key) and (bool(thing) if is_id else column.kind in ("text", "uuid")):
+        return True
+    said = thing if is_id else own
     return any(_is_one_of("".join(said[start:]), table) for start in range(len(said)))
 
 

@@ -82,7 +82,8 @@ def _parents(profiles: Sequence[Profile]) -> Iterator[_Parent]:
             if known.keys() >= set(declared):
                 yield _Parent(profile, name, tuple(known[part] for part in declared), (), True)
         for key in profile.keys:
-            if not key.repeats:
+            # Two series over the same years and months are not parent and child.
+            if not key.repeats and (len(key.columns) == 1 or not all(map(naming.is_calendar, key.columns))):
                 yield _Parent(profile, name, key.columns, key.period, key.evidence == "named")
 
 
