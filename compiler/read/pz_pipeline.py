@@ -11,6 +11,7 @@ from ..sql.query import Query, parse_query, tokenize
 from ..sql.text import Edit, SqlText
 from ..sql.watermark import MARKER, without_watermarks
 from .files import MAX_BYTES
+from .params import param_sql
 from .pz_template import Call, read_calls
 from .scope import TemplateScope
 from .tags import edits_for, table_as_sql
@@ -67,6 +68,8 @@ def _render(call: Call, pipeline: str, scope: TemplateScope) -> str:
             return call.function
         case "var":
             return scope.variables.text(call.arguments[0])
+        case "param":
+            return param_sql(call)
         case "watermark":
             return MARKER
         case "this":

@@ -15,6 +15,7 @@ _ARGUMENTS = {
     "ref": ("pipeline",),
     "var": ("name",),
     "arg": ("name",),
+    "param": ("name",),
     "this": (),
 }
 _CONTROL_FLOW = {"if", "else", "elseif", "for", "while", "case", "when", "end", "func", "capture", "include", "with"}
