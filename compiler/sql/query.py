@@ -142,10 +142,22 @@ def sql_dialect(name: str) -> Dialect:
     return Dialect.get_or_raise(name)
 
 
+@cache
+def _keywords(dialect: str) -> frozenset[str]:
+    """sqlglot lists no reserved words for PostgreSQL or SQLite. DuckDB's cover the first, and most of the second."""
+    own, duckdb = sql_dialect(dialect), sql_dialect("duckdb")
+    listed = (
+        *own.tokenizer_class.KEYWORDS,
+        *own.generator_class.RESERVED_KEYWORDS,
+        *duckdb.generator_class.RESERVED_KEYWORDS,
+    )
+    return frozenset(map(str.lower, listed)) | {"add", "nothing", "portion", "raise", "transaction"}
+
+
 def as_identifier(name: Name, dialect: str) -> str:
     """The name in SQL that is meant to be read: in quotes only where it needs them."""
     identifier = exp.Identifier(this=name.text, quoted=name.exact or not name.is_plain)
-    if not identifier.quoted and name.text.upper() in sql_dialect(dialect).tokenizer_class.KEYWORDS:
+    if not identifier.quoted and name.text.lower() in _keywords(dialect):
         sql_dialect(dialect).normalize_identifier(identifier).set("quoted", True)
     return identifier.sql(dialect) if identifier.quoted else name.text
 
