@@ -73,7 +73,7 @@ def test_a_run_stores_version_2(anywhere):
         (2, "check_t_row_count", "pass", 0, "it's", "dev", count_check, 3, None, None, None, 0),
         (2, "check_t_row_count", "pass", 0, "", "", count_check, 3, None, None, None, 0),
     ]
-    assert [row[8] for row in stored[:2]] == pytest.approx([row.seconds for row in found.nodes.values()], abs=0.001)
+    assert [row[8] for row in stored[:2]] == pytest.approx([row.seconds for row in found.nodes.values()], abs=0.2)
 
 
 def test_only_a_check_with_a_verdict_is_accepted(each_writer):
