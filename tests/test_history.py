@@ -208,3 +208,16 @@ def test_past_runs_are_the_last_30_and_the_start_of_the_streak(each_writer):
             ages.setdefault(key, []).insert(0, (NOW - datetime.fromisoformat(str(at))).days)
     last = list(range(30))
     assert ages == {"long": [*last, 35], "short": last, "always": [*last, 34], None: [99]}
+
+
+def test_only_the_migration_needs_to_own_the_table(pg):
+    before, role = with_version_1(keeping(pg, checks=["row_count: { min: 1 }"])), f"role_{pg.database.name}"
+    pg.database.execute(f"CREATE ROLE {role} LOGIN; GRANT SELECT ON t TO {role}; GRANT INSERT ON runs TO {role}")
+    owner, limited = pg.database.url, pg.database.server.url(pg.database.name, role)
+    pg.database.url = limited
+    done = pg.database.run_client(pg.script(), pg.folder, "stop")
+    assert done.returncode and "check_t_row_count,pass" in done.stdout and "must be owner of table runs" in done.stderr
+    for pg.database.url in (owner, limited):
+        assert pg.run().ok
+    pg.database.url = owner
+    assert old_rows(pg) == before and pg.column("SELECT count(*) FROM runs WHERE format_version = 2") == [2]

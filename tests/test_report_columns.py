@@ -104,3 +104,17 @@ def test_a_sample_keeps_a_decimals_scale(client):
     client.checks("range: { column: total, min: 0 }", "expression: { name: whole, sql: total > 0 }")
     printed = client.database.run_client(client.script(), client.folder, client.database.report_mode).stdout
     assert re.findall(r": ?(-[\d.]+)", printed) == ["-240.00", "-240.00", "-0.50"]
+
+
+def test_counting_reads_no_more_than_the_checks_do(pg):
+    # Reading the other partition errs, and the role has one column.
+    role = f"role_{pg.database.name}"
+    tables = f"""CREATE TABLE t (day int, secret int) PARTITION BY LIST (day); CREATE TABLE one PARTITION OF t FOR VALUES IN (1);
+      INSERT INTO t VALUES (1, 1), (1, 2); CREATE EXTENSION file_fdw; CREATE SERVER files FOREIGN DATA WRAPPER file_fdw;
+      CREATE FOREIGN TABLE other PARTITION OF t DEFAULT SERVER files OPTIONS (filename 'no such file');
+      CREATE ROLE {role} LOGIN; GRANT SELECT (day) ON t TO {role}"""
+    own = "custom_sql: { name: own, sql: SELECT day FROM t WHERE day = 1 AND day < 0 }"
+    pg.checks("not_null: { columns: [day], where: day = 1 }", own, sql=tables)
+    pg.database.url = pg.database.server.url(pg.database.name, role)
+    found = pg.run()
+    assert found.ok and rows_of(found) == {"not_null_day": 2, "own": None}

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..dialect.text import digest
-from ..lower.forms import BadMergeKeys, CheckQuery, Misfits, Objections, QueryRows
+from ..lower.forms import BadMergeKeys, CheckQuery, Misfits, Newest, Objections, QueryRows, Series, Totals
 from ..lower.scans import Scan
 from ..lower.steps import Checks, Program, Publish
 from .checks import CheckSql
@@ -29,7 +29,7 @@ class Tally:
     @cached_property
     def rows(self) -> Rows:
         """`rows.where()` gives the rows to count."""
-        first = self.checks[0]
+        first = self.scanned[0] if self.scanned else min(self.checks, key=lambda check: len(check.node.check.derived))
         return first.rows_for([check.form for check in self.scanned or [first]])
 
     @cached_property
@@ -58,7 +58,7 @@ class Tally:
     @property
     def is_dear(self) -> bool:
         """Whether it would read a whole table, of which its checks may read only an index or a partition."""
-        only_some = all(check.shape in ("newest", "query") for check in self.checks)
+        only_some = all(_may_read_little(check.form) for check in self.checks)
         return only_some and len(self.scanned) < 2 and not self.rows.filter and not self.rows.staged
 
 
@@ -87,8 +87,9 @@ class Tallies:
             yield Tally(name, [*own[0], *rest], own.pop(0))
         elif rest:  # a count reads every row anyway, so it can measure a check that has no other to share with
             needs = Tally(name, rest, []).needs
-            fit = (check for check in rest if check.tests_each_row or check.shape == "count")
+            fit = (check for check in rest if check.tests_each_row or check.aggregate or check.shape == "count")
             scanned = [check for check in fit if len(check.node.needs) == len(needs)]
+            scanned = [check for check in scanned if check.node.check.derived == scanned[0].node.check.derived]
             yield Tally(name, rest, scanned[: self._spelling.dialect.checks_per_scan])
         for scan in own:
             yield Tally(f"{name} {scan[0].name}", scan, scan)
@@ -114,9 +115,18 @@ class Tallies:
         return not isinstance(check.measure, Misfits | Objections | BadMergeKeys)
 
 
+def _may_read_little(check: CheckQuery) -> bool:
+    measure = check.measure
+    return (
+        isinstance(measure.aggregate, Newest | Series)
+        if isinstance(measure, Totals)
+        else isinstance(measure, QueryRows)
+    )
+
+
 def _scope_name(check: CheckQuery) -> str:
     node = check.node
-    parts: tuple[str, ...] = (node.place.file.path, node.check.subject, check.scope.text if check.scope else "")
+    parts: tuple[str, ...] = (node.dataset.place.file.path, node.check.subject, check.scope.text if check.scope else "")
     parts += ("before any is set aside",) * node.check.quarantines
     return f"{node.dataset.name} {digest(repr(parts))[:8]}"
 

@@ -7,7 +7,7 @@
 PRAGMA busy_timeout = 60000;
 PRAGMA mmap_size = 2147418112;
 DROP TABLE IF EXISTS temp.sqlassay_result;
-CREATE TEMP TABLE sqlassay_result (node TEXT PRIMARY KEY NOT NULL, status, failures, message, sample);
+CREATE TEMP TABLE sqlassay_result (node UNIQUE NOT NULL, began DEFAULT(julianday()), failures, status, message, sample);
 DELETE FROM sqlassay_result;
 CREATE TEMP VIEW IF NOT EXISTS sqlassay_at AS SELECT node, status FROM sqlassay_result WHERE message IS NULL;
 CREATE TEMP VIEW IF NOT EXISTS sqlassay_clear AS
@@ -60,16 +60,18 @@ CREATE TEMP TRIGGER sqlassay_prove AFTER UPDATE OF found ON sqlassay_write BEGIN
     WHEN new.missed OR new.found <> new.expected THEN RAISE(ABORT, 'sqlassay: the target dropped, kept or added rows')
     WHEN new.orphans < (SELECT * FROM sqlassay_orphans) THEN RAISE(ABORT, 'sqlassay: a foreign key would break')
     ELSE 'written' END WHERE node = new.node; END;
+REPLACE INTO sqlassay_result SELECT 'erp.stock bea3e87e', julianday(), (SELECT count(*) FROM `erp.stock`),
+  NULL, 'check_erp_stock_not_null_sku_on_hand', NULL;
 
 -- check_erp_stock_not_null_sku_on_hand (check, checks/stock.yml)
 -- not_null: [sku, on_hand]
 WITH sqlassay_found AS NOT MATERIALIZED (
   SELECT * FROM `erp.stock` WHERE (`sku` IS NULL OR `on_hand` IS NULL))
-REPLACE INTO sqlassay_result SELECT 'check_erp_stock_not_null_sku_on_hand', iif(failures, 'fail', 'pass'), failures,
+REPLACE INTO sqlassay_result SELECT 'check_erp_stock_not_null_sku_on_hand', *, iif(failures, 'fail', 'pass'),
   nullif(failures, 0) || ' ' || iif(failures = 1, 'row has NULL in sku or on_hand', 'rows have NULL in sku or on_hand'),
   (SELECT json_group_array(json_object('sku', quote(`sku`), 'on_hand', quote(`on_hand`)))
     FROM (SELECT * FROM sqlassay_found LIMIT 5) WHERE failures)
-FROM (SELECT (SELECT count(*) FROM sqlassay_found) AS failures);
+FROM (SELECT julianday(), (SELECT count(*) FROM sqlassay_found) AS failures);
 
 -- check_erp_stock_freshness_counted_at (check, checks/stock.yml)
 -- freshness: {column: counted_at, max_age: 24h}
@@ -86,8 +88,9 @@ WITH sqlassay_found AS MATERIALIZED (
       FROM (SELECT t AS iso, ltrim(substr(t, 20), '.0123456789') AS zone) WHERE substr(zone, 2) < '16' AND (
         zone GLOB '[+-][01][0-9]' OR zone GLOB '[+-][01][0-9][0-5][0-9]' OR zone GLOB '[+-][01][0-9]:[0-5][0-9]'))) END
       AS moment FROM (SELECT `counted_at` AS t FROM `erp.stock`) WHERE t NOT NULL LIMIT -1 OFFSET 0) AS moments)
-REPLACE INTO sqlassay_result SELECT 'check_erp_stock_freshness_counted_at', iif(failures, 'fail', 'pass'), *, NULL
-FROM (SELECT CASE WHEN unreadable > 0 OR newest IS NULL OR newest < oldest_allowed THEN 1 ELSE 0 END AS failures,
+REPLACE INTO sqlassay_result SELECT 'check_erp_stock_freshness_counted_at', began, failures,
+  iif(failures, 'fail', 'pass'), message, NULL FROM (SELECT julianday() AS began) CROSS JOIN (
+  SELECT CASE WHEN unreadable > 0 OR newest IS NULL OR newest < oldest_allowed THEN 1 ELSE 0 END AS failures,
     CASE WHEN unreadable > 0 THEN 'values that are not ISO dates or timestamps: ' || unreadable
       WHEN newest IS NULL THEN 'there is no value'
       WHEN newest < oldest_allowed THEN 'the newest value, ' || datetime(newest) || '+00' || ', is older than 24h'
@@ -114,10 +117,10 @@ UPDATE sqlassay_result SET status = 'pass', message = (SELECT count(*) || iif(co
 WITH sqlassay_found AS MATERIALIZED (
   SELECT `sku` FROM sqlassay_stock_current_951b89f98f
   GROUP BY `sku` COLLATE BINARY HAVING count(*) > 1)
-REPLACE INTO sqlassay_result SELECT 'check_stock_current_unique_sku', iif(failures, 'fail', 'pass'), failures,
+REPLACE INTO sqlassay_result SELECT 'check_stock_current_unique_sku', *, iif(failures, 'fail', 'pass'),
   nullif(failures, 0) || ' ' || iif(failures = 1, 'key appears more than once', 'keys appear more than once'),
   (SELECT json_group_array(json_object('sku', quote(`sku`))) FROM (SELECT * FROM sqlassay_found LIMIT 5) WHERE failures)
-FROM (SELECT coalesce((SELECT iif(count(*) = count(DISTINCT `sku` COLLATE BINARY), 0, NULL)
+FROM (SELECT julianday(), coalesce((SELECT iif(count(*) = count(DISTINCT `sku` COLLATE BINARY), 0, NULL)
   FROM sqlassay_stock_current_951b89f98f LIMIT (SELECT min(rises) IS 1 FROM (
     SELECT `sku` > lag(`sku`) OVER () AS rises FROM sqlassay_stock_current_951b89f98f LIMIT 1000))),
       (SELECT count(*) FROM sqlassay_found)) AS failures WHERE 'stock_current' IN sqlassay_clear);
@@ -126,11 +129,11 @@ FROM (SELECT coalesce((SELECT iif(count(*) = count(DISTINCT `sku` COLLATE BINARY
 -- custom_sql: {name: never_negative, sql: SELECT * FROM staging.stock_current WHERE on_hand < 0}
 WITH sqlassay_found AS NOT MATERIALIZED (
 SELECT * FROM sqlassay_stock_current_951b89f98f WHERE on_hand < 0)
-REPLACE INTO sqlassay_result SELECT 'check_stock_current_never_negative', iif(failures, 'fail', 'pass'), failures,
+REPLACE INTO sqlassay_result SELECT 'check_stock_current_never_negative', *, iif(failures, 'fail', 'pass'),
   nullif(failures, 0) || ' ' || iif(failures = 1, 'row returned', 'rows returned'),
   (SELECT json_group_array(json_object('on_hand', quote(`on_hand`), 'sku', quote(`sku`), 'counted_at',
     quote(`counted_at`))) FROM (SELECT * FROM sqlassay_found LIMIT 5) WHERE failures)
-FROM (SELECT (SELECT count(*) FROM sqlassay_found) AS failures WHERE 'stock_current' IN sqlassay_clear);
+FROM (SELECT julianday(), (SELECT count(*) FROM sqlassay_found) AS failures WHERE 'stock_current' IN sqlassay_clear);
 
 -- db.reporting.stock (write, pipelines/stock_current.sql)
 CREATE TABLE IF NOT EXISTS sqlassay_absent.`reporting.stock` AS SELECT * FROM sqlassay_stock_current_951b89f98f LIMIT 0;
@@ -164,11 +167,12 @@ WITH sqlassay_found AS MATERIALIZED (
   SELECT `sku` FROM (SELECT `sku` FROM `reporting.stock` WHERE 0
     UNION ALL SELECT `sku` FROM sqlassay_typed) AS sqlassay_row
   GROUP BY `sku` HAVING count(*) > 1 OR `sku` IS NULL)
-REPLACE INTO sqlassay_result SELECT 'db.reporting.stock', iif(failures, 'fail', 'keyed'), nullif(failures, 0),
+REPLACE INTO sqlassay_result SELECT 'db.reporting.stock', began, nullif(failures, 0), iif(failures, 'fail', 'keyed'),
   nullif(failures, 0) || ' '
     || iif(failures = 1, 'merge key is NULL or appears more than once', 'merge keys are NULL or appear more than once'),
   (SELECT json_group_array(json_object('sku', quote(`sku`))) FROM (SELECT * FROM sqlassay_found LIMIT 5) WHERE failures)
-FROM (SELECT (SELECT count(*) FROM sqlassay_found) AS failures WHERE ('db.reporting.stock', 'ready') IN sqlassay_at);
+FROM (SELECT (SELECT began FROM sqlassay_result WHERE node = 'db.reporting.stock') AS began,
+  (SELECT count(*) FROM sqlassay_found) AS failures WHERE ('db.reporting.stock', 'ready') IN sqlassay_at);
 CREATE TEMP TRIGGER sqlassay_change AFTER UPDATE OF started ON sqlassay_write WHEN new.node = 'db.reporting.stock' BEGIN
   UPDATE `reporting.stock` SET `on_hand` = sqlassay_new.`on_hand`, `counted_at` = sqlassay_new.`counted_at`
   FROM sqlassay_typed AS sqlassay_new WHERE (`reporting.stock`.`sku`) = (sqlassay_new.`sku`);
@@ -205,27 +209,34 @@ DETACH sqlassay_lock;
 
 -- THE REPORT: each node, with those that can hold it back. The last statement raises if the run failed.
 DROP VIEW IF EXISTS temp.sqlassay_report;
-CREATE TEMP VIEW sqlassay_report AS WITH listed (node, needs) AS (VALUES
-  ('check_erp_stock_not_null_sku_on_hand', '[]'),
-  ('check_erp_stock_freshness_counted_at', '[]'),
-  ('stock_current', '[]'),
-  ('check_stock_current_unique_sku', '["stock_current"]'),
-  ('check_stock_current_never_negative', '["stock_current"]'),
-  ('db.reporting.stock',
+CREATE TEMP VIEW sqlassay_report AS WITH listed (node, scope, needs) AS (VALUES
+  ('check_erp_stock_not_null_sku_on_hand', 'erp.stock bea3e87e', '[]'),
+  ('check_erp_stock_freshness_counted_at', 'erp.stock bea3e87e', '[]'),
+  ('stock_current', 'stock_current', '[]'),
+  ('check_stock_current_unique_sku', 'stock_current', '["stock_current"]'),
+  ('check_stock_current_never_negative', 'stock_current', '["stock_current"]'),
+  ('db.reporting.stock', 'db.reporting.stock',
     json_array('check_erp_stock_freshness_counted_at', 'check_erp_stock_not_null_sku_on_hand',
     'check_stock_current_never_negative', 'check_stock_current_unique_sku', 'stock_current'))),
-held AS MATERIALIZED (SELECT row_number() OVER () AS position, node, 'blocked by ' || substr((
+held AS MATERIALIZED (SELECT row_number() OVER () AS position, node, scope, 'blocked by ' || substr((
   SELECT coalesce(group_concat(value, ', ') FILTER (WHERE status IS NOT NULL), group_concat(value, ', '))
   FROM json_each(needs) LEFT JOIN sqlassay_result AS need ON need.node = value WHERE value NOT IN sqlassay_clear
-), 1, 1000) AS blocked FROM listed)
-SELECT position, node, failures, iif(status = 'pass', NULL, sample) AS sample, iif(status IN ('pass', 'warn', 'fail'),
-  status, iif(status IN ('skipped', 'excused') OR status IS NULL AND blocked NOT NULL, 'skipped', 'error')) AS status,
-  coalesce(message, iif(status IS NULL, blocked, NULL), iif(status IN ('pass', 'warn'), NULL, 'not run')) AS message
-FROM held LEFT JOIN (SELECT * FROM sqlassay_result WHERE status NOT NULL) USING (node);
+), 1, 1000) AS blocked FROM listed),
+timed AS (SELECT *, max(lead(began, 1, julianday()) OVER (ORDER BY rowid) - began, 0) * 86400 AS took,
+  status IN ('pass', 'warn', 'fail') AS judged FROM sqlassay_result WHERE began NOT NULL),
+tally AS (SELECT node AS scope, iif(status IS NULL, took, 0) AS shared, iif(status IS NULL, failures,
+  iif(failures IS NULL AND message GLOB '[0-9]* row*', CAST(message AS INTEGER), NULL)) AS counted FROM timed)
+SELECT position, node, failures, iif(status = 'pass', NULL, sample) AS sample, iif(judged, status,
+  iif(status IN ('skipped', 'excused') OR status IS NULL AND blocked NOT NULL, 'skipped', 'error')) AS status,
+  iif(judged, coalesce(message, CASE WHEN counted = 0 THEN 'no rows to check' END),
+    coalesce(message, iif(status IS NULL, blocked, NULL), 'not run')) AS message,
+  iif(judged, counted, NULL) AS rows_in_scope,
+  round(took + coalesce(shared / count(*) OVER (PARTITION BY scope), 0), 3) AS seconds
+FROM held LEFT JOIN (SELECT * FROM timed WHERE status NOT NULL) USING (node) LEFT JOIN tally USING (scope);
 SELECT node, status, failures, message, nullif((SELECT json_group_array(json((SELECT json_group_object(key,
     iif(value = 'NULL' OR json_valid(value), json(lower(value)),
       substr(iif(value GLOB '''*', replace(substr(value, 2, length(value) - 2), '''''', ''''), value), 1, 1000)))
-  FROM json_each(entry.value) WHERE value NOT NULL))) FROM json_each(sample) AS entry), '[]') AS sample
-FROM temp.sqlassay_report ORDER BY position;
+  FROM json_each(entry.value) WHERE value NOT NULL))) FROM json_each(sample) AS entry), '[]') AS sample,
+  rows_in_scope AS rows, seconds FROM temp.sqlassay_report ORDER BY position;
 SELECT json_extract('{}', 'sqlassay: ' || substr(group_concat(node || ' (' || status || ')', ', '), 1, 1000))
-FROM temp.sqlassay_report WHERE status IN ('fail', 'error') HAVING count(*) > 0;
+FROM (SELECT * FROM temp.sqlassay_report ORDER BY position) WHERE status IN ('fail', 'error') HAVING count(*) > 0;
