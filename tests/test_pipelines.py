@@ -109,20 +109,6 @@ def test_a_build_that_errs_skips_its_dependents_and_nothing_else(lab):
     assert lab.column("SELECT id FROM target") == [9]
 
 
-@pytest.mark.parametrize(
-    "condition",
-    [
-        "note > {{ watermark('db', 'origin') }}",
-        "id > 0 AND ({{ watermark('db', 'origin') }} - INTERVAL '1 hour' <= note) ORDER BY 1",
-        "note >= coalesce({{ watermark('db', 'origin') }}, 'z') AND note < least({{ watermark('db', 'origin') }}, 'a')",
-    ],
-)
-def test_watermark_lets_every_row_through(client, condition):
-    query = "SELECT id, note FROM {{ source('db', 'origin') }} WHERE " + condition
-    assert client.given(sink_project("merge", query), ORIGIN).run().ok
-    assert client.column("SELECT id FROM target ORDER BY 1") == [1, 2]
-
-
 def test_tables_maps_entities(client):
     files = {
         "sqlassay.yml": "tables: { web.people: origin, lake.people: kept.people }",

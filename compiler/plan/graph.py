@@ -244,10 +244,6 @@ class Graph:
         if not isinstance(node, WriteNode):
             return
         yield from node.write.refusals
-        place = self.lineage.inherited[node.dataset].incremental
-        if place and node.write.strategy == "append":
-            message = f"every row passes this incremental read, so each run would append them all to '{node.name}'"
-            yield Fault(Code.INCREMENTAL_APPEND, message, "Write with 'merge' or 'replace'.", place)
         if node.write.strategy == "view" and self.lineage.reads[node.dataset]:
             message = "a view cannot read rows that last only for one run"
             yield Fault(Code.JOB, message, "Read a table, or use the mode 'complete'.", node.place)

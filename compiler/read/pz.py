@@ -103,7 +103,6 @@ def _read_pipeline(
         tags=sidecar.texts("tags"),
         gate=gate,
         redact=shared.redacted(filter(None, marked)),
-        incremental=sql.watermark if sql else None,
     )
 
 

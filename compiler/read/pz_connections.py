@@ -11,8 +11,13 @@ from typing import Literal
 from ..faults import Code, Fault, Faults, Place, ProjectError, did_you_mean, refusal
 from ..model import Dataset, File, Write
 from ..names import Name, Table
+from ..sql.query import Query, as_identifier, parse_query
+from ..sql.text import Edit, SqlText
+from ..sql.watermark import Cut
 from .files import ProjectFiles
 from .local_files import FORMATS, read_path, read_type, with_csv_options
+from .pz_incremental import incremental
+from .pz_sync import DIALECT, cursor_kind, read_sync
 from .pz_template import Call
 from .schema import validate
 from .settings import Settings, read_config
@@ -24,10 +29,13 @@ _DATABASES = {
     *("postgres", "sqlserver", "mysql", "sqlite", "duckdb", "ducklake"),
     *("motherduck", "quack", "iceberg", "snowflake"),
 }
+# The dialect of a source's `query`, where it is not DuckDB's.
+_DIALECTS = {"sqlserver": "tsql", **{name: name for name in ("postgres", "mysql", "sqlite", "snowflake")}}
+_CALENDAR = re.compile(r"\{(yyyy|yy|MM|dd|HH|mm)\}")
 # Options that decide which rows are read or written, with the values that we do implement.
 _IMPLEMENTED: dict[Side, dict[str, tuple[object, ...]]] = {
     "read": {
-        **dict.fromkeys(["query", "procedure", "parameters", "variant", "sheet"], ()),
+        **dict.fromkeys(["variant", "sheet"], ()),
         "header": (True,),
     },
     "write": {
@@ -47,7 +55,10 @@ class Connections:
         self._root = read_config(files, "connections", faults)
         self._unreadable = self._root.data is None and faults.has_errors
         self._tables, self._faults = settings.tables, faults
-        self._sources: dict[str, tuple[Dataset, object]] = {}
+        self._state, self._dialect = settings.state, settings.dialect
+        self._sources: dict[str, tuple[Dataset, Node]] = {}
+        self._cuts: dict[Dataset, tuple[Cut, str]] = {}  # with the dialect of its bounds
+        self._synced: set[Dataset] = set()
         self._landings: dict[str, tuple[str, Place]] = {}
         self._used: set[str] = set()
         for _, connection in self._root.entries():
@@ -60,7 +71,25 @@ class Connections:
 
     @property
     def sources(self) -> list[Dataset]:
-        return [dataset for dataset, _ in self._sources.values()]
+        found = []
+        for source, _ in self._sources.values():
+            found += incremental(source, *self._cuts[source], self._state) if source in self._cuts else [source]
+        return found
+
+    def is_synced(self, source: Dataset) -> bool:
+        """Whether every pipeline reads only its new rows."""
+        return source in self._synced
+
+    def cut(self, source: Dataset, cut: Cut) -> None:
+        """Notes that a pipeline compares the source with its watermark. All that do must do it alike."""
+        cursor_kind(cut, self._sources[str(source.staged_as).lower()][1])
+        first, _ = self._cuts.setdefault(source, (cut, self._dialect))
+        if self.is_synced(source):
+            message = f"'{source.source}' is already incremental, by its 'sync' at {first.place}"
+            raise refusal(Code.WATERMARK, cut.place, message, "Keep one of the two.")
+        if (first.cursor, first.bounds) != (cut.cursor, cut.bounds):
+            message = f"'{source.source}' is compared with its watermark in another way at {first.place}"
+            raise refusal(Code.WATERMARK, cut.place, message, "Read it once, and ref() that pipeline.")
 
     def redactions(self) -> Iterator[tuple[Table | File, frozenset[str]]]:
         """The marked columns of each entity. They hold for checks on its table even if no pipeline reads it."""
@@ -88,16 +117,16 @@ class Connections:
         staged_as = re.sub(r"\W", "_", "src_{}__{}".format(*(argument.text for argument in call.arguments)))
         if known := self._sources.get(staged_as.lower()):
             first, first_options = known
-            if first.source != name or first_options != (options.data or None):
+            if first.source != name or (first_options.data or None) != (options.data or None):
                 message = f"this source clashes with '{first.source}' at {first.place}"
                 raise refusal(Code.OPTIONS_TWICE, call.place, message, "Read it once, and ref() that pipeline.")
             return first
 
         columns = options.section("columns").entries()
         later = self._unimplemented(options, "read")
-        rows = None
+        rows: Table | File | Query | None = None
         with later.collecting():
-            rows = self._locate(call, connection, name, options, "read")
+            rows = self._query(connection, name, options) or self._locate(call, connection, name, options, "read")
             if isinstance(rows, File):
                 types = ((Name.parse(key.text), read_type(value.get("type") or value)) for key, value in columns)
                 rows = with_csv_options(replace(rows, types=tuple(types)), options, self._faults)
@@ -108,16 +137,38 @@ class Connections:
             staged_as,
             call.place,
             rows,
-            "inline",
+            "view" if isinstance(rows, Query) else "inline",
             columns=tuple(Name.parse(key.text) for key, _ in columns),
             staged_as=staged_as,
             source=name,
             redact=_marked(options),
-            incremental=sync.place if sync.text_of("mode") == "incremental" or sync.get("cursor") else None,
             refusals=later.in_file_order(),
         )
-        self._sources[staged_as.lower()] = dataset, options.data or None
+        self._sources[staged_as.lower()] = dataset, options
+        with self._faults.collecting():
+            if options.sound and (cut := read_sync(options)):
+                self._cuts[dataset] = cut, DIALECT
+                self._synced.add(dataset)
         return dataset
+
+    def _query(self, connection: Node, name: str, options: Node) -> Query | None:
+        """The SQL that stands for the entity, unless that is mapped to a table or is in no database."""
+        connector, query = (connection.text_of("connector") or "").lower(), options.get("query")
+        if name.lower() in self._tables or connector not in ("", "localfiles", *_DATABASES):
+            return None
+        for key in (key for key in ("procedure", "parameters") if options.get(key)):
+            remedy = f"Use 'query', or map a table of its rows in sqlassay.yml: tables: {{ {name}: <table> }}"
+            raise refusal(Code.UNSUPPORTED, options.keys[key].place, "a 'procedure' cannot be read in a query", remedy)
+        if not query:
+            return None
+        if connector == "localfiles" or not isinstance(query.data, str):
+            raise refusal(Code.SHAPE, query.place, "'query' is the text of a SELECT, on a database", "Remove it.")
+        dialect = _DIALECTS.get(connector, "duckdb") if connector else self._dialect
+        parsed = parse_query(SqlText.in_yaml(query.text, query.place), dialect)
+        columns = ", ".join(as_identifier(Name.parse(key), dialect) for key in options.section("columns").fields)
+        end = len(parsed.text)
+        around = [Edit(0, 0, f"SELECT {columns} FROM (\n"), Edit(end, end, "\n) AS sqlassay_rows")]
+        return parsed.edited(around if columns else ())
 
     def sink(self, call: Call) -> Write:
         connection, name, options = self._resolve(call, "write")
@@ -134,7 +185,8 @@ class Connections:
             target = self._locate(call, connection, name, options, "write")
         if isinstance(target, File) and strategy == "merge":
             later.error(Code.UNSUPPORTED, call.place, "cannot merge into a file", "Use 'replace', or a table.")
-        return Write(name, target, strategy, call.place, tuple(map(Name.parse, keys)), refusals=later.in_file_order())
+        write = Write(name, target, strategy, call.place, tuple(map(Name.parse, keys)), refusals=later.in_file_order())
+        return replace(write, accepts_duplicates=options.text_of("duplicates") == "accept" or None)
 
     def _resolve(self, call: Call, side: Side) -> tuple[Node, str, Node]:
         """The call's connection, its `<connection>.<entity>` and its options, wherever they are declared."""
@@ -202,6 +254,11 @@ def _local_file(connection: Node, entity: str, options: Node, side: Side) -> Fil
         message = f"the format '{file_format}' is not supported"
         raise refusal(Code.UNSUPPORTED, options.fields["format"].place, message, f"Use one of: {', '.join(FORMATS)}.")
     root, given = (read_path(node) if node else None for node in (connection.get("root"), options.get("path")))
+    if given and side == "write" and _CALENDAR.search(given):
+        message = "calendar tokens in a sink's path need 'partition_by', which is not supported"
+        raise refusal(Code.UNSUPPORTED, options.fields["path"].place, message, "Write to one folder.")
+    # Every such folder is read, and a window then picks its rows by their cursor.
+    given = given and _CALENDAR.sub(lambda token: "[0-9]" * (len(token[1]) - 1) + "?", given)
     file_name = f"{entity}.{file_format}"
     path = (given or file_name) if side == "read" else posixpath.join(given or entity, file_name)
     return File(

@@ -4,14 +4,17 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ..faults import Code, Faults, Place, SourceFile, refusal
+from ..faults import Code, Faults, SourceFile, refusal
 from ..model import Write
 from ..names import staging_table
+from ..plain import digest
 from ..sql.query import Query, parse_query, tokenize
 from ..sql.text import Edit, SqlText
-from ..sql.watermark import MARKER, without_watermarks
+from ..sql.watermark import MARKER, cuts_in, without_watermarks
 from .files import MAX_BYTES
 from .params import param_sql
+from .pz_connections import Connections
+from .pz_incremental import new_rows_table
 from .pz_template import Call, read_calls
 from .scope import TemplateScope
 from .tags import edits_for, table_as_sql
@@ -24,7 +27,6 @@ _SINK_FORM = "Start the file with INSERT INTO {{ sink(...) }}, or INSERT INTO [{
 class PipelineSql:
     query: Query | None = None
     writes: tuple[Write, ...] = ()
-    watermark: Place | None = None
 
 
 def read_pipeline_sql(name: str, file: SourceFile, scope: TemplateScope, faults: Faults) -> PipelineSql:
@@ -42,10 +44,37 @@ def read_pipeline_sql(name: str, file: SourceFile, scope: TemplateScope, faults:
         prefix = [_sink_prefix(file, sinks)] if sinks else []
         if edits is not None:
             sql = SqlText.of_file(file).edited(prefix + edits)
-            query = without_watermarks(parse_query(sql, scope.dialect))
-            _refuse_lost_references(query, others)
-    watermarks = (call.place for call in others if call.function == "watermark")
-    return PipelineSql(query, tuple(writes), next(watermarks, None))
+            whole = parse_query(sql, scope.dialect)
+            _refuse_lost_references(whole, others)
+            query = _of_new_rows(whole, others, scope.connections)
+    return PipelineSql(query, tuple(writes))
+
+
+def _of_new_rows(query: Query, calls: list[Call], connections: Connections) -> Query:
+    """The query, with each incremental source's new rows in place of it and of its comparisons with a watermark."""
+    sources = {_marker(call): connections.source(call) for call in calls if call.function == "source"}
+    for call in (call for call in calls if call.function == "watermark" and _marker(call) not in sources):
+        message = "this pipeline does not read that source()"
+        raise refusal(Code.WATERMARK, call.place, message, "Name the same connection and entity in both.")
+    tables = {marker: staging_table(str(source.staged_as)) for marker, source in sources.items()}
+    by_table, cut_at = dict(zip(tables.values(), sources.values(), strict=True)), set()
+    for table, start, cut in cuts_in(query, tables):
+        connections.cut(by_table[table], cut)
+        cut_at.add(start)
+    edits = []
+    for reference in query.references:
+        source = by_table.get(reference.table)
+        if source and not reference.in_column and (reference.start in cut_at or connections.is_synced(source)):
+            alias = f" AS {source.staged_as}" if reference.needs_alias else ""
+            edits.append(Edit(reference.start, reference.end, f"{new_rows_table(source)}{alias}"))
+        elif source and reference.in_column and (cut_at or connections.is_synced(source)):
+            edits.append(Edit(reference.start, reference.end, str(source.staged_as)))
+    return without_watermarks(query.edited(edits))
+
+
+def _marker(call: Call) -> str:
+    """What stands for a source's watermark while the query is parsed."""
+    return MARKER + digest([argument.text.lower() for argument in call.arguments])
 
 
 def _sink_prefix(file: SourceFile, sinks: list[Call]) -> Edit:
@@ -71,7 +100,7 @@ def _render(call: Call, pipeline: str, scope: TemplateScope) -> str:
         case "param":
             return param_sql(call)
         case "watermark":
-            return MARKER
+            return _marker(call)
         case "this":
             return staging_table(pipeline).plain
         case _:

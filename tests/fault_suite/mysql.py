@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 
 from fault_suite import trials
 from fault_suite.scenarios import OLD
@@ -15,6 +16,11 @@ class Trials(trials.Trials):
     def __init__(self, lab, scenario, stride=1, statements=None):
         # A script has several times as many statements here, so a plain `pytest` takes fewer of the trials.
         thinning = 1 if "FAULT_STRIDE" in os.environ or os.environ.get("CI") or statements else 25
+        if scenario.second == "watermark" and lab.database.label() == "mysql8":
+            # A session's own `origin` is a temporary table, which MySQL cannot open twice in a statement.
+            entity = "origin: { read: { query: 'SELECT * FROM origin' } }"
+            connections = {"connections.yml": f"db: {{ connector: mysql, entities: {{ {entity} }} }}"}
+            scenario = replace(scenario, files=scenario.files | connections)
         super().__init__(lab, scenario, stride * thinning, statements)
 
     def _reset(self, origin, old=OLD):

@@ -1,4 +1,4 @@
-"""The loads that the suite breaks. Each reads the table `origin` and writes one target."""
+"""The loads that the suite breaks. Each reads the table `origin` and writes one target, some with a second table."""
 
 from dataclasses import dataclass, field
 
@@ -29,11 +29,28 @@ class Scenario:
     needs_files: bool = False
     # A view is "loaded" by being redefined, so its rows come from `origin` only if the write went through.
     is_view: bool = False
+    # What the table `beside` keeps in step with the target: `quarantine` or `watermark`.
+    second: str | None = None
+
+    @property
+    def second_rows(self):
+        """A query for that table, with columns like the target's."""
+        columns = "id, note" if self.second == "quarantine" else "version, mark"
+        return f"SELECT {columns}, 2 AS origin FROM beside"
+
+    def second_for(self, rows):
+        """What that table must hold beside these rows of the target. Of the watermarks, the last."""
+        added = [row for row in rows if row not in OLD]
+        if self.second == "quarantine":
+            return sorted((key + 100, note) for key, note in added)
+        return [str(max(added)[0])] if added else []
 
     def loaded(self, rows, new):
         """The target's rows after a load of `new` that is allowed to land."""
         if self.script == "test":
             return rows
+        if self.second == "watermark":
+            new = [row for row in new if all(row[0] > int(mark) for mark in self.second_for(rows))]
         kept = {"replace": [], "append": rows, "merge": [row for row in rows if row[0] not in dict(new)]}
         kept["top up"] = [row for row in rows if row not in new]
         result = sorted(kept[self.strategy] + new)
@@ -51,6 +68,20 @@ def _top_up():
     return Scenario("append that reads its target", "top up", files | {"sqlassay.yml": "gate: true"}, "db.gold.shop_t")
 
 
+def _quarantine():
+    query = "SELECT id + n AS id, note FROM origin CROSS JOIN (SELECT 0 AS n UNION ALL SELECT 100) AS copies"
+    checks = f"[range: {{ column: id, max: 99, on_fail: quarantine }}, {_NOT_BAD}]"
+    files = sink_project("append", query, target="gold.shop_t")
+    files["pipelines/configs/p.yml"] = f"{{ pipeline: p, gate: true, quarantine: beside, checks: {checks} }}"
+    return Scenario("append with a quarantine", "append", files, "db.gold.shop_t", second="quarantine")
+
+
+def _watermarked():
+    query = "SELECT id, note FROM {{ source('db', 'origin') }} WHERE id > {{ watermark('db', 'origin') }}"
+    files = sink_project("append", query, _NOT_BAD, "gold.shop_t") | {"sqlassay.yml": "{ gate: true, state: beside }"}
+    return Scenario("watermarked append", "append", files, "db.gold.shop_t", second="watermark")
+
+
 def _contract_job(mode, strategy, key="id", script="run", reads="seen"):
     files = {
         "jobs.yml": job(mode=mode, checks="post_run: true"),
@@ -66,6 +97,8 @@ SCENARIOS = [
     _sink("append"),
     _sink("merge"),
     _top_up(),
+    _quarantine(),
+    _watermarked(),
     _contract_job("complete", "replace"),
     _contract_job("append", "append"),
     _contract_job("append", "append", reads="gold.shop_t"),

@@ -63,6 +63,14 @@ class Trials:
         every = list(trials)
         return random.Random(self.scenario.name).sample(every, math.ceil(len(every) / self.stride))
 
+    def _start(self, origin, old=OLD):
+        """A second table is empty in most trials, and missing in the rest."""
+        self._reset(origin, old)
+        if self.scenario.second:
+            is_missing = self.counts["statement fails"] and self.counts.total() % 3 == 0
+            with suppress(self.database.driver_error):
+                self.database.execute("DROP TABLE beside" if is_missing else "DELETE FROM beside")
+
     def _reset(self, origin, old=OLD):
         key = self.scenario.key
         table = f"""CREATE TABLE gold.shop_t ({key} int CHECK ({key} > 0), note text);
@@ -84,8 +92,21 @@ class Trials:
         if self.scenario.needs_files:
             lines = (self.lab.folder / "t/t.csv").read_text().splitlines()
             return sorted((int(key), note) for key, note in csv.reader(lines[1:]))
-        query = "SELECT * FROM seen"
-        return sorted(connection.execute(query).fetchall() if connection else self.database.rows(query))
+        ask = (lambda query: connection.execute(query).fetchall()) if connection else self.database.rows
+        rows = sorted(ask("SELECT * FROM seen"))
+        return self._in_step(rows, ask) if self.scenario.second else rows
+
+    def _in_step(self, rows, ask):
+        """The target's rows, if the second table agrees with them. One query reads both, unless that is missing."""
+        second = []
+        with suppress(self.database.driver_error):
+            both = sorted(
+                ask(f"SELECT id, note, 1 FROM seen UNION ALL {self.scenario.second_rows}"),
+                key=lambda row: (row[0], str(row[1])),
+            )
+            rows, second = ([(key, str(note)) for key, note, origin in both if origin == n] for n in (1, 2))
+        found = second if self.scenario.second == "quarantine" else [mark for _, mark in second[-1:]]
+        return rows if found == self.scenario.second_for(rows) else [*rows, "out of step with", *second]
 
     def _expect(self, kind, detail, *allowed, found=None):
         found = self._target() if found is None else found
@@ -110,7 +131,7 @@ class Trials:
         """Without this, a script that never wrote would pass every other trial."""
         for on_error in self.database.error_modes:
             for origin in (GOOD, *self.refused):
-                self._reset(origin)
+                self._start(origin)
                 done = self._client(self.statements, on_error)
                 self._expect(
                     "undisturbed", (on_error, origin), self.scenario.loaded(OLD, GOOD) if origin == GOOD else OLD
@@ -129,7 +150,7 @@ class Trials:
         origins = [GOOD, *self.refused]
         trials = ((i, way, rows) for way in ways for rows in origins for i in range(len(self.statements)))
         for index, (on_error, failure), origin in self._sampled(trials):
-            self._reset(origin)
+            self._start(origin)
             done = self._client(self._with_failure(index, failure), on_error)
             self._judge("statement fails", (index, on_error, failure, origin), done, origin)
 
@@ -138,7 +159,7 @@ class Trials:
         for origin, count in self._sampled((rows, n) for rows in (GOOD, BAD) for n in range(1, len(self.statements))):
             if origin == BAD and BAD not in self.refused:
                 continue
-            self._reset(origin)
+            self._start(origin)
             self._kill_after(self.statements[:count])
             left = self._expect("client is killed", (count, origin), OLD, *([new] if origin == GOOD else []))
             self.database.execute(self._fill(GOOD))
@@ -161,10 +182,11 @@ class Trials:
         """In one session, so that whatever the first run left could pass for the second's."""
         if BAD not in self.refused or self.scenario.is_view:  # a view shows the bad rows as soon as they exist
             return
+        bad = [(key + 10, note) for key, note in BAD] if self.scenario.second == "watermark" else BAD
         seconds = [self._with_failure(index, "unbound") for index in range(len(self.statements))]
         for number, second in [(None, self.statements), *self._sampled(enumerate(seconds))]:
-            self._reset(GOOD)
-            done = self._client([*self.statements, self._fill(BAD), "SELECT 'second run'", *second])
+            self._start(GOOD)
+            done = self._client([*self.statements, self._fill(bad), "SELECT 'second run'", *second])
             self._expect("bad run follows good", number, self.scenario.loaded(OLD, GOOD))
             write = self.database.parse_report(done.stdout.rpartition("second run")[2]).get(self.scenario.write)
             if write and write.status == "pass":
@@ -213,7 +235,7 @@ class Trials:
         loaded, points = self.scenario.loaded, range(1, len(self.statements))
         cases = [(OLD, GOOD), ([], GOOD), *([(OLD, BAD)] if BAD in self.refused else [])]
         for (old, origin), count in self._sampled((case, n) for case in cases for n in points):
-            self._reset(GOOD, old)
+            self._start(GOOD, old)
             self._overlap(self._session(origin), self._session(RIVAL), count)
             orders = [[RIVAL], *([[GOOD], [GOOD, RIVAL], [RIVAL, GOOD]] if origin == GOOD else [[]])]
             allowed = [loaded(loaded(old, a), b[0]) if b else loaded(old, a) for a, *b in filter(None, orders)]
@@ -227,8 +249,9 @@ class Trials:
 
     def both_read_their_target(self):
         """Two runs each append what the target lacks of the same rows."""
-        for count in self._points_after_reading() if self.scenario.strategy == "top up" else ():
-            self._reset(GOOD)
+        tops_up = self.scenario.strategy == "top up" or self.scenario.second == "watermark"
+        for count in self._points_after_reading() if tops_up else ():
+            self._start(GOOD)
             self._overlap(self._session(GOOD), self._session(GOOD), count)
             self._expect("both read their target", count, self.scenario.loaded(OLD, GOOD))
 
@@ -238,7 +261,7 @@ class Trials:
         if scenario.strategy != "replace" or scenario.is_view or scenario.script == "test":
             return
         for count in self._points_after_reading():
-            self._reset(GOOD)
+            self._start(GOOD)
             seen = []
             change = partial(self.database.execute, self.change_of_source.format(self._fill(RIVAL)))
             self._overlap(
@@ -251,7 +274,7 @@ class Trials:
         trials = [(origin, self.statements) for origin in (GOOD, *self.refused)]
         trials += self._sampled((GOOD, self._with_failure(i, "unbound")) for i in range(len(self.statements)))
         for number, (origin, statements) in enumerate(trials):
-            self._reset(origin)
+            self._start(origin)
             seen = self._watch(statements)
             allowed = [OLD, self.scenario.loaded(OLD, GOOD) if origin == GOOD else OLD]
             self._expect("reader polls", number, *allowed, found=next((r for r in seen if r not in allowed), OLD))

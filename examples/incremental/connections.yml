@@ -1,0 +1,2 @@
+db:
+  connector: postgres

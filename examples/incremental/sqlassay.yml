@@ -1,0 +1,2 @@
+targets: [duckdb, postgres, sqlite, mysql, tsql]
+gate: true

@@ -1,0 +1,380 @@
+-- test.sql for mysql, compiled by sqlassay. Edit the project, not this file.
+-- Run it: mysql --table <database> < test.sql
+-- Reads: erp.payments
+-- Writes: nothing
+
+-- MACHINERY. A node's variable holds [status, failures, message, sample, microseconds, scope]. All are emptied first.
+SET @sqlassay_run = NULL, @sqlassay_report = '[]', @sqlassay_failed = 'there is no report', @sqlassay_check = '{}',
+  @sqlassay_owns = false, @sqlassay = 0, @sqlassay_idle = 'SELECT 1 LIMIT 0', @sqlassay_writing = NULL,
+  @sqlassay_query = if(@sqlassay_writing, 'ROLLBACK', 'DO 0'), @sqlassay_sample = 'DO 0';
+PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
+SET TRANSACTION ISOLATION LEVEL READ COMMITTED /* errs if the caller has work open */;
+SET @sqlassay_owns = row_count() >= 0, @sqlassay_undo = if(row_count() >= 0, 'ROLLBACK', 'DO 0');
+PREPARE sqlassay_undo FROM @sqlassay_undo; SET @sqlassay_ready = @sqlassay_owns AND row_count() >= 0;
+SET @sqlassay_1 = @@character_set_client, @sqlassay_2 = @@character_set_results, @sqlassay_3 = @@collation_connection,
+  @sqlassay_4 = @@sql_mode, @sqlassay_5 = @@sql_auto_is_null, @sqlassay_6 = @@time_zone,
+  @sqlassay_7 = @@group_concat_max_len, @sqlassay_8 = @@max_sort_length, @sqlassay_9 = @@sql_select_limit,
+  @sqlassay_10 = @@autocommit, @sqlassay_11 = @@explicit_defaults_for_timestamp, @sqlassay_12 = @@foreign_key_checks
+  /*!80000 , @sqlassay_13 = @@transaction_isolation */ /*M! , @sqlassay_13 = @@default_regex_flags,
+  @sqlassay_14 = @@max_recursive_iterations, @sqlassay_15 = @@optimizer_switch, @sqlassay_16 = @@tx_isolation */;
+SET character_set_client = utf8mb4, character_set_results = utf8mb4, collation_connection = collation(_utf8mb4''),
+  sql_mode = 'STRICT_ALL_TABLES,ERROR_FOR_DIVISION_BY_ZERO,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',
+  sql_auto_is_null = 0, time_zone = '+00:00', group_concat_max_len = 4194304, max_sort_length = 1024,
+  sql_select_limit = 18446744073709551615, autocommit = if(@sqlassay_owns, 1, @@autocommit),
+  explicit_defaults_for_timestamp = 1, foreign_key_checks = 1 /*!80000 , transaction_isolation = 'READ-COMMITTED' */
+  /*M! , default_regex_flags = '', max_recursive_iterations = 4294967295,
+  optimizer_switch = 'subquery_cache=off,condition_pushdown_from_having=off', tx_isolation = 'READ-COMMITTED' */;
+SET @sqlassay_run = if(row_count() >= 0 AND @sqlassay_ready, uuid(), NULL),
+  @sqlassay_room = @@max_allowed_packet DIV 4, @sqlassay_check_src_db__erp_payments_has_cursor = '[]',
+  @sqlassay_node6fb4aec788_db_erp_payments_watermark = '[]', @sqlassay_check_db_erp_payments_watermark_same_cursor
+  = '[]', @sqlassay_node8fd9f9de5c_db_erp_payments_new_rows = '[]', @sqlassay_node_payments = '[]',
+  @sqlassay_check_payments_not_null_currency = '[]', @sqlassay_check_payments_range_amount = '[]',
+  @sqlassay_nodeaa84df3ebf_payments_set_aside = '[]', @sqlassay_check_payments_unique_id = '[]';
+
+-- From @sqlassay_check, composes a statement that counts a query's rows, and one that samples them.
+PREPARE sqlassay_compose FROM "SELECT '{}', 'DO 0', coalesce(json_value(counted, '$[2]'), now(6)), coalesce(concat(
+  'SELECT json_array(status, failures, concat(nullif(failures, 0), '' '', if(failures = 1, ', quote(one), ', ',
+    quote(many), ')), NULL, timestampdiff(microsecond, @sqlassay_began, sysdate(6)), ', quote(scope), '), ',
+    'if(status = ''pass'', ''DO 0'', @sqlassay_sampler) FROM (SELECT failures, ', coalesce(grade,
+    'if(failures, ''fail'', ''pass'')'), ' AS status FROM (SELECT ', coalesce(json_value(counted, '$[1]'), concat(
+    '(SELECT count(*) FROM (', if(shows = 'rows', regexp_replace(query, '^[[:space:]]*SELECT [*]', 'SELECT 1'), query),
+    '\n) AS found)')), ' AS failures) AS counted) AS graded INTO ', result, ', @sqlassay_sample'), 'DO 0'),
+  coalesce(concat('SELECT json_set(', result, ', ''$[3]'', if(size < @sqlassay_room, sample, NULL), ''$[4]'', ',
+    'timestampdiff(microsecond, @sqlassay_began, sysdate(6))), @sqlassay_room - size ',
+    'FROM (SELECT concat(''['', group_concat(entry), '']'') AS sample, coalesce(sum(length(entry)), 0) AS size ',
+    'FROM (SELECT ', if(shows = 'values', 'DISTINCT', ''), ' * FROM (SELECT concat(''{'', concat_ws('', '', ',
+    group_concat('concat(', quote(json_quote(name)), ', '': '', ', replace(@sqlassay_json, '?',
+      concat('`', replace(name, '`', '``'), '`')), ')'), '), ''}'') COLLATE utf8mb4_bin AS entry FROM (', query,
+    '\n) AS found LIMIT ', if(shows = 'values', 1000, 5), ') AS drawn LIMIT 5) AS entries) AS sampled INTO ',
+    result, ', @sqlassay_room'), 'DO 0')
+FROM json_table(@sqlassay_check, '$' COLUMNS (result text PATH '$.result', query longtext PATH '$.query',
+  grade longtext PATH '$.grade', one text PATH '$.one', many text PATH '$.many', counted text PATH '$.counted',
+  scope text PATH '$.scope', shows text PATH '$.shows', NESTED PATH '$.columns[*]' COLUMNS (name text PATH '$'))
+) AS given INTO @sqlassay_check, @sqlassay_sample, @sqlassay_began, @sqlassay_query, @sqlassay_sampler";
+SET @sqlassay_json = "coalesce(if(COERCIBILITY(coalesce(?)) = COERCIBILITY(0)
+  AND json_valid(CONVERT(coalesce(?) USING utf8mb4)), CONVERT(coalesce(?) USING utf8mb4),
+  json_quote(left(if(CHARSET(concat(?)) = 'binary', hex(?), CONVERT(? USING utf8mb4)), 1000))), 'null')";
+
+-- The watermarks: how far each sink has read each incremental source.
+SET @sqlassay_is_missing = @sqlassay_run IS NOT NULL
+  AND NOT EXISTS (SELECT 1 FROM information_schema.tables
+  WHERE table_schema = 'sqlassay' AND table_name = 'watermarks');
+SET @sqlassay_query = if(@sqlassay_is_missing
+  AND NOT EXISTS (SELECT 1 FROM information_schema.schemata WHERE schema_name = 'sqlassay'), "CREATE DATABASE IF
+  NOT EXISTS `sqlassay`", 'DO 0');
+PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
+SET @sqlassay_query = if(@sqlassay_is_missing, "CREATE TABLE IF NOT EXISTS `sqlassay`.`watermarks` (
+    source varchar(380), sink varchar(380), cursor_name varchar(380), mark varchar(380), version bigint,
+    run_id varchar(380), run_at datetime(6), PRIMARY KEY (source, sink, version)
+  ) ENGINE=InnoDB COLLATE=utf8mb4_bin", 'DO 0');
+PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
+
+-- The rows in scope of src_db__erp_payments
+SET @sqlassay_scope_1 = NULL;
+SELECT json_array((SELECT count(*) FROM `erp`.`payments`),
+  timestampdiff(microsecond, now(6), sysdate(6))) INTO @sqlassay_scope_1;
+
+-- check_src_db__erp_payments_has_cursor (check, pipelines/payments.sql)
+-- Rows without a cursor are read by a first run alone, and never through a window.
+SET @sqlassay_check = json_object('result', '@sqlassay_check_src_db__erp_payments_has_cursor',
+  'scope', @sqlassay_scope_1, 'shows', 'rows', 'one', 'row has NULL in id', 'many', 'rows have NULL in id',
+  'grade', "CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END", 'query', "
+  SELECT * FROM `erp`.`payments` WHERE `id` IS NULL");
+EXECUTE sqlassay_compose; PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
+
+-- db.erp.payments.watermark (build, pipelines/payments.sql)
+SET @sqlassay_since = now(6), @sqlassay_columns = '[]', @sqlassay_problem = NULL, @sqlassay = @sqlassay_run IS NOT NULL;
+DROP TEMPORARY TABLE IF EXISTS sqlassay_db_erp_payments_watermark_b08192f6be, sqlassay_typed_6fb4aec788;
+SET @sqlassay = if(@sqlassay = '1', "
+  CREATE TEMPORARY TABLE sqlassay_db_erp_payments_watermark_b08192f6be ENGINE=InnoDB AS
+  WITH RECURSIVE typed AS (
+    SELECT sink, cursor_name, version, started, newest, written, newest AS mark, 0 AS is_typed FROM (
+      SELECT sinks.sink, coalesce(version, 0) AS version, utc_timestamp(6) AS started, newest,
+        coalesce(cursor_name, 'id') AS cursor_name, CASE cursor_name WHEN 'id' THEN mark END AS written
+      FROM (SELECT max(sqlassay_row.`id`) AS newest FROM `erp`.`payments` AS sqlassay_row) AS source_rows
+      CROSS JOIN (SELECT 'reporting.payments' AS sink) AS sinks LEFT JOIN (
+        SELECT sink, cursor_name, mark, version, row_number() OVER (PARTITION BY sink ORDER BY version DESC) AS age
+        FROM `sqlassay`.`watermarks` WHERE source = 'erp.payments'
+      ) AS kept ON kept.sink = sinks.sink AND age = 1
+    ) AS found
+    UNION ALL SELECT sink, cursor_name, version, started, newest, written,
+      if(concat(newest) <> newest, 'a FLOAT is no cursor', written), 1 FROM typed WHERE is_typed = 0)
+  SELECT sink, cursor_name, version, started, newest, mark FROM typed WHERE is_typed = 1", @sqlassay_idle);
+PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay;
+SET @sqlassay = row_count() >= 0, @sqlassay_rows_6fb4aec788 = row_count(); DROP PREPARE sqlassay;
+SET @sqlassay = 0, @sqlassay_node6fb4aec788_db_erp_payments_watermark
+  = CASE WHEN @sqlassay = '1' THEN json_array('pass', NULL,
+  concat(@sqlassay_rows_6fb4aec788, CASE @sqlassay_rows_6fb4aec788 WHEN 1 THEN ' row' ELSE ' rows' END), NULL,
+    timestampdiff(microsecond, @sqlassay_since, sysdate(6)), @sqlassay_rows_6fb4aec788)
+    ELSE @sqlassay_node6fb4aec788_db_erp_payments_watermark END;
+
+-- check_db_erp_payments_watermark_same_cursor (check, pipelines/payments.sql)
+-- The stored mark must be of this cursor. After a change of cursor, run once with --full-refresh.
+SET @sqlassay_check = if(json_value(@sqlassay_node6fb4aec788_db_erp_payments_watermark, '$[0]')
+  IN ('pass', 'warn', 'excused'),
+  json_object('result', '@sqlassay_check_db_erp_payments_watermark_same_cursor', 'scope', @sqlassay_rows_6fb4aec788,
+  'shows', 'values', 'one', 'row has an unlisted cursor_name', 'many', 'rows have an unlisted cursor_name',
+  'columns', json_array('cursor_name'), 'query', "
+  SELECT `cursor_name` FROM sqlassay_db_erp_payments_watermark_b08192f6be
+  WHERE CASE WHEN COERCIBILITY(coalesce(`cursor_name`)) <> COERCIBILITY(0)
+    THEN if(CHARSET(concat(`cursor_name`)) = 'binary', CAST(`cursor_name` AS BINARY),
+    CAST(CONVERT(`cursor_name` USING utf8mb4) AS BINARY)) NOT IN ('id')
+    ELSE exp(710 * length(concat('a listed value is no value of the type of ', `cursor_name`))) END"), '{}');
+EXECUTE sqlassay_compose; PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
+PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
+
+-- db.erp.payments.new_rows (build, pipelines/payments.sql)
+SET @sqlassay_since = now(6), @sqlassay_columns = '[]', @sqlassay_problem = NULL, @sqlassay = @sqlassay_run IS NOT NULL
+  AND json_value(@sqlassay_node6fb4aec788_db_erp_payments_watermark, '$[0]') IN ('pass', 'warn', 'excused');
+DROP TEMPORARY TABLE IF EXISTS sqlassay_db_erp_payments_new_rows_4703282d07, sqlassay_typed_8fd9f9de5c;
+SET @sqlassay_query = if(@sqlassay = '1' AND version() NOT LIKE '%MariaDB%'
+  AND 'sqlassay_db_erp_payments_watermark_b08192f6be' LIKE 'sqlassay%',
+  concat("CREATE TEMPORARY TABLE ", concat('sqlassay_d452a26019_', left(@sqlassay_run, 8)), " ENGINE=InnoDB AS SELECT *
+  FROM ", 'sqlassay_db_erp_payments_watermark_b08192f6be'), 'DO 0');
+PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
+SET @sqlassay_query = if(@sqlassay = '1' AND version() NOT LIKE '%MariaDB%'
+  AND 'sqlassay_db_erp_payments_watermark_b08192f6be' LIKE 'sqlassay%',
+  concat("CREATE TEMPORARY TABLE ", concat('sqlassay_3034ac40f8_', left(@sqlassay_run, 8)), " ENGINE=InnoDB AS SELECT *
+  FROM ", 'sqlassay_db_erp_payments_watermark_b08192f6be'), 'DO 0');
+PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
+SET @sqlassay_query = if(@sqlassay = '1' AND version() NOT LIKE '%MariaDB%'
+  AND 'sqlassay_db_erp_payments_watermark_b08192f6be' LIKE 'sqlassay%',
+  concat("CREATE TEMPORARY TABLE ", concat('sqlassay_5c9a75be38_', left(@sqlassay_run, 8)), " ENGINE=InnoDB AS SELECT *
+  FROM ", 'sqlassay_db_erp_payments_watermark_b08192f6be'), 'DO 0');
+PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
+SET @sqlassay_query = if(@sqlassay = '1' AND version() NOT LIKE '%MariaDB%'
+  AND 'sqlassay_db_erp_payments_watermark_b08192f6be' LIKE 'sqlassay%',
+  concat("CREATE TEMPORARY TABLE ", concat('sqlassay_e402ba50c5_', left(@sqlassay_run, 8)), " ENGINE=InnoDB AS SELECT *
+  FROM ", 'sqlassay_db_erp_payments_watermark_b08192f6be'), 'DO 0');
+PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
+SET @sqlassay = if(@sqlassay = '1', concat("
+  CREATE TEMPORARY TABLE sqlassay_db_erp_payments_new_rows_4703282d07 ENGINE=InnoDB AS
+  WITH sqlassay_bounds AS (SELECT mark, newest, 0 AS is_behind, started
+  FROM sqlassay_db_erp_payments_watermark_b08192f6be), sqlassay_cte_3 AS (SELECT mark, newest, 0 AS is_behind, started
+  FROM ",
+    if(version() NOT LIKE '%MariaDB%' AND 'sqlassay_db_erp_payments_watermark_b08192f6be' LIKE 'sqlassay%',
+    concat('sqlassay_d452a26019_', left(@sqlassay_run, 8)), 'sqlassay_db_erp_payments_watermark_b08192f6be'),
+    " AS `sqlassay_db_erp_payments_watermark_b08192f6be`), sqlassay_cte_2 AS (SELECT mark, newest, 0 AS is_behind, started
+  FROM ",
+    if(version() NOT LIKE '%MariaDB%' AND 'sqlassay_db_erp_payments_watermark_b08192f6be' LIKE 'sqlassay%',
+    concat('sqlassay_3034ac40f8_', left(@sqlassay_run, 8)), 'sqlassay_db_erp_payments_watermark_b08192f6be'),
+    " AS `sqlassay_db_erp_payments_watermark_b08192f6be`), sqlassay_cte_1 AS (SELECT mark, newest, 0 AS is_behind, started
+  FROM ",
+    if(version() NOT LIKE '%MariaDB%' AND 'sqlassay_db_erp_payments_watermark_b08192f6be' LIKE 'sqlassay%',
+    concat('sqlassay_5c9a75be38_', left(@sqlassay_run, 8)), 'sqlassay_db_erp_payments_watermark_b08192f6be'),
+    " AS `sqlassay_db_erp_payments_watermark_b08192f6be`), sqlassay_cte_0 AS (SELECT mark, newest, 0 AS is_behind, started
+  FROM ",
+    if(version() NOT LIKE '%MariaDB%' AND 'sqlassay_db_erp_payments_watermark_b08192f6be' LIKE 'sqlassay%',
+    concat('sqlassay_e402ba50c5_', left(@sqlassay_run, 8)), 'sqlassay_db_erp_payments_watermark_b08192f6be'),
+    " AS `sqlassay_db_erp_payments_watermark_b08192f6be`)
+SELECT * FROM `erp`.`payments` AS sqlassay_row
+WHERE sqlassay_row.`id` > (SELECT mark FROM sqlassay_bounds)
+  AND sqlassay_row.`id` <= (SELECT newest FROM sqlassay_cte_3 AS sqlassay_bounds)
+UNION ALL SELECT * FROM `erp`.`payments` AS sqlassay_row
+WHERE ((SELECT mark FROM sqlassay_cte_2 AS sqlassay_bounds) IS NULL) AND (SELECT newest FROM sqlassay_cte_1 AS sqlassay_bounds) IS NOT NULL
+  AND (sqlassay_row.`id` <= (SELECT newest FROM sqlassay_cte_0 AS sqlassay_bounds) OR sqlassay_row.`id` IS NULL)"),
+    @sqlassay_idle);
+PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay;
+SET @sqlassay = row_count() >= 0, @sqlassay_rows_8fd9f9de5c = row_count(); DROP PREPARE sqlassay;
+SET @sqlassay_query = if(@sqlassay_run IS NOT NULL, concat("DROP TEMPORARY TABLE IF EXISTS ",
+  concat('sqlassay_d452a26019_', left(@sqlassay_run, 8)), ', ', concat('sqlassay_3034ac40f8_', left(@sqlassay_run, 8)),
+    ', ', concat('sqlassay_5c9a75be38_', left(@sqlassay_run, 8)), ', ',
+    concat('sqlassay_e402ba50c5_', left(@sqlassay_run, 8))), 'DO 0');
+PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
+SET @sqlassay = 0, @sqlassay_node8fd9f9de5c_db_erp_payments_new_rows
+  = CASE WHEN @sqlassay = '1' THEN json_array('pass', NULL,
+  concat(@sqlassay_rows_8fd9f9de5c, CASE @sqlassay_rows_8fd9f9de5c WHEN 1 THEN ' row' ELSE ' rows' END), NULL,
+    timestampdiff(microsecond, @sqlassay_since, sysdate(6)), @sqlassay_rows_8fd9f9de5c)
+    ELSE @sqlassay_node8fd9f9de5c_db_erp_payments_new_rows END;
+DROP TEMPORARY TABLE IF EXISTS sqlassay_db_erp_payments_watermark_b08192f6be, sqlassay_typed_6fb4aec788;
+
+-- payments (build, pipelines/payments.sql)
+SET @sqlassay_since = now(6), @sqlassay_columns = '[]', @sqlassay_problem = NULL, @sqlassay = @sqlassay_run IS NOT NULL
+  AND json_value(@sqlassay_node8fd9f9de5c_db_erp_payments_new_rows, '$[0]') IN ('pass', 'warn', 'excused');
+DROP TEMPORARY TABLE IF EXISTS sqlassay_payments_922fb3c037, sqlassay_typed_84d5eaf713;
+SET @sqlassay = if(@sqlassay = '1', "
+  CREATE TEMPORARY TABLE sqlassay_payments_922fb3c037 ENGINE=InnoDB AS
+SELECT id, amount, currency FROM sqlassay_db_erp_payments_new_rows_4703282d07 WHERE 1 = 1", @sqlassay_idle);
+PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay;
+SET @sqlassay = row_count() >= 0, @sqlassay_rows_84d5eaf713 = row_count(); DROP PREPARE sqlassay;
+SET @sqlassay = 0, @sqlassay_node_payments = CASE WHEN @sqlassay = '1' THEN json_array('pass', NULL,
+  concat(@sqlassay_rows_84d5eaf713, CASE @sqlassay_rows_84d5eaf713 WHEN 1 THEN ' row' ELSE ' rows' END), NULL,
+    timestampdiff(microsecond, @sqlassay_since, sysdate(6)), @sqlassay_rows_84d5eaf713)
+    ELSE @sqlassay_node_payments END;
+DROP TEMPORARY TABLE IF EXISTS sqlassay_db_erp_payments_new_rows_4703282d07, sqlassay_typed_8fd9f9de5c;
+
+-- The rows in scope of payments
+SET @sqlassay_scope_1 = NULL;
+SET @sqlassay_query = if(json_value(@sqlassay_node_payments, '$[0]') IN ('pass', 'warn', 'excused'),
+  "SELECT json_array(total, timestampdiff(microsecond, now(6), sysdate(6)) / 2), json_array(NULL, n1),
+  json_array(NULL, n2)
+  FROM (SELECT count(*) AS total,
+    count(CASE WHEN `currency` IS NULL THEN 1 END) AS n1,
+    count(CASE WHEN CASE WHEN COERCIBILITY(coalesce(`amount`, 0)) = COERCIBILITY(0) THEN `amount` + 0 < 0
+        WHEN COERCIBILITY(coalesce(`amount`)) = COERCIBILITY(0)
+          THEN exp(710 * length(concat('a number is no value of the type of ', `amount`)))
+        WHEN CONVERT(`amount` USING utf8mb4) COLLATE utf8mb4_bin REGEXP
+          '^(?:[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,3})?)(?!(?s:.))' THEN concat(`amount`) + 0e0 < 0
+          OR concat(`amount`) + 0e0 = 0 AND CAST(concat(`amount`) AS DECIMAL(65, 30)) < 0
+        ELSE `amount` IS NOT NULL END THEN 1 END) AS n2
+    FROM sqlassay_payments_922fb3c037) AS counted INTO @sqlassay_scope_1, @sqlassay_check_payments_not_null_currency,
+      @sqlassay_check_payments_range_amount", 'DO 0');
+PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
+SET @sqlassay_query = if(json_value(@sqlassay_node_payments, '$[0]') IN ('pass', 'warn', 'excused')
+  AND @sqlassay_scope_1 IS NULL,
+  "SELECT json_array((SELECT count(*) FROM sqlassay_payments_922fb3c037),
+  timestampdiff(microsecond, now(6), sysdate(6)) / 2) INTO @sqlassay_scope_1", 'DO 0');
+PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
+
+-- check_payments_not_null_currency (check, pipelines/configs/payments.yml)
+-- not_null: {column: currency, on_fail: quarantine}
+SET @sqlassay_check = if(json_value(@sqlassay_node_payments, '$[0]') IN ('pass', 'warn', 'excused'),
+  json_object('result', '@sqlassay_check_payments_not_null_currency', 'scope', @sqlassay_scope_1,
+  'counted', @sqlassay_check_payments_not_null_currency, 'shows', 'rows', 'one', 'row has NULL in currency',
+  'many', 'rows have NULL in currency', 'columns', json_array(),
+  'grade', "CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END", 'query', "
+  SELECT * FROM sqlassay_payments_922fb3c037 WHERE `currency` IS NULL"), '{}');
+SET @sqlassay_query = if(@sqlassay_check <> '{}', "SHOW FULL COLUMNS FROM sqlassay_payments_922fb3c037
+  WHERE (@sqlassay_check := json_array_append(@sqlassay_check, '$.columns', if(Extra LIKE '%INVISIBLE%', NULL, Field)))
+  IS NULL", 'DO 0');
+PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
+EXECUTE sqlassay_compose; PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
+PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
+
+-- check_payments_range_amount (check, pipelines/configs/payments.yml)
+-- range: {column: amount, min: 0, on_fail: quarantine, fail_above: 50%}
+SET @sqlassay_check = if(json_value(@sqlassay_node_payments, '$[0]') IN ('pass', 'warn', 'excused'),
+  json_object('result', '@sqlassay_check_payments_range_amount', 'scope', @sqlassay_scope_1,
+  'counted', @sqlassay_check_payments_range_amount, 'shows', 'values', 'one', 'row has amount out of range',
+  'many', 'rows have amount out of range', 'columns', json_array('amount'),
+  'grade', "CASE WHEN failures > coalesce(CAST(json_value(@sqlassay_scope_1, '$[0]') AS SIGNED), 0) * 50 / 100
+    THEN 'fail'
+    WHEN failures > 0 THEN 'warn' ELSE 'pass' END", 'query', "
+  SELECT `amount` FROM sqlassay_payments_922fb3c037
+  WHERE CASE WHEN COERCIBILITY(coalesce(`amount`, 0)) = COERCIBILITY(0) THEN `amount` + 0 < 0
+    WHEN COERCIBILITY(coalesce(`amount`)) = COERCIBILITY(0)
+      THEN exp(710 * length(concat('a number is no value of the type of ', `amount`)))
+    WHEN CONVERT(`amount` USING utf8mb4) COLLATE utf8mb4_bin REGEXP
+      '^(?:[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,3})?)(?!(?s:.))' THEN concat(`amount`) + 0e0 < 0
+      OR concat(`amount`) + 0e0 = 0 AND CAST(concat(`amount`) AS DECIMAL(65, 30)) < 0
+    ELSE `amount` IS NOT NULL END"), '{}');
+EXECUTE sqlassay_compose; PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
+PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
+
+-- payments.set_aside (build, pipelines/configs/payments.yml)
+SET @sqlassay_since = now(6), @sqlassay_columns = '[]', @sqlassay_problem = NULL, @sqlassay = @sqlassay_run IS NOT NULL
+  AND json_value(@sqlassay_node_payments, '$[0]') IN ('pass', 'warn', 'excused');
+DROP TEMPORARY TABLE IF EXISTS sqlassay_payments_set_aside_5b1969e14d, sqlassay_typed_aa84df3ebf;
+SET @sqlassay = if(@sqlassay = '1', "
+  CREATE TEMPORARY TABLE sqlassay_payments_set_aside_5b1969e14d ENGINE=InnoDB AS
+  SELECT sqlassay_row.*, substring(concat(
+      CASE WHEN `currency` IS NULL THEN ',check_payments_not_null_currency' ELSE '' END, 
+      CASE WHEN CASE WHEN COERCIBILITY(coalesce(`amount`, 0)) = COERCIBILITY(0) THEN `amount` + 0 < 0
+          WHEN COERCIBILITY(coalesce(`amount`)) = COERCIBILITY(0)
+            THEN exp(710 * length(concat('a number is no value of the type of ', `amount`)))
+          WHEN CONVERT(`amount` USING utf8mb4) COLLATE utf8mb4_bin REGEXP
+            '^(?:[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,3})?)(?!(?s:.))' THEN concat(`amount`) + 0e0 < 0
+            OR concat(`amount`) + 0e0 = 0 AND CAST(concat(`amount`) AS DECIMAL(65, 30)) < 0
+          ELSE `amount` IS NOT NULL END THEN ',check_payments_range_amount' ELSE '' END), 2,
+            1000000) AS sqlassay_checks,
+    CAST(@sqlassay_run AS CHAR(36)) AS sqlassay_run_id, utc_timestamp(6) AS sqlassay_run_at
+  FROM sqlassay_payments_922fb3c037 AS sqlassay_row", @sqlassay_idle);
+PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay; SET @sqlassay = row_count() >= 0; DROP PREPARE sqlassay;
+SET @sqlassay_query = if(@sqlassay = '1', "SHOW FULL COLUMNS FROM sqlassay_payments_922fb3c037
+  WHERE (@sqlassay_columns := json_array_append(@sqlassay_columns, '$',
+  json_array(Field, CONVERT(Type USING utf8mb4), Collation))) IS NULL", 'DO 0');
+PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
+SET @sqlassay = if(@sqlassay = '1' AND @sqlassay_columns <> '[]', "
+  SELECT count(*), (SELECT group_concat(concat('`', replace(column_name, '`', '``'), '`'))
+    FROM json_table(@sqlassay_columns,
+    '$[*]' COLUMNS (place FOR ORDINALITY, column_name text COLLATE utf8mb4_bin PATH '$[0]',
+    column_type text COLLATE utf8mb4_bin PATH '$[1]', collation_name text PATH '$[2]')) AS listed)
+  FROM sqlassay_payments_set_aside_5b1969e14d
+    WHERE sqlassay_checks <> '' INTO @sqlassay_rows_aa84df3ebf, @sqlassay_names", @sqlassay_idle);
+PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay; SET @sqlassay = row_count() >= 0; DROP PREPARE sqlassay;
+SET @sqlassay = if(@sqlassay = '1', if(@sqlassay_rows_aa84df3ebf > 0, "
+  DELETE FROM sqlassay_payments_922fb3c037", 'DO 0'), @sqlassay_idle);
+PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay; SET @sqlassay = row_count() >= 0; DROP PREPARE sqlassay;
+SET @sqlassay = if(@sqlassay = '1', if(@sqlassay_rows_aa84df3ebf > 0, concat("
+  INSERT INTO sqlassay_payments_922fb3c037 (", @sqlassay_names, ") SELECT ", @sqlassay_names, "
+    FROM sqlassay_payments_set_aside_5b1969e14d WHERE sqlassay_checks = ''"), 'DO 0'), @sqlassay_idle);
+PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay; SET @sqlassay = row_count() >= 0; DROP PREPARE sqlassay;
+SET @sqlassay = if(@sqlassay = '1', "
+  DELETE FROM sqlassay_payments_set_aside_5b1969e14d WHERE sqlassay_checks = ''", @sqlassay_idle);
+PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay;
+SET @sqlassay = row_count() >= 0, @sqlassay_rows_84d5eaf713 = row_count(); DROP PREPARE sqlassay;
+SET @sqlassay = 0, @sqlassay_nodeaa84df3ebf_payments_set_aside
+  = CASE WHEN @sqlassay = '1'
+  THEN json_array('pass', NULL,
+  concat(@sqlassay_rows_aa84df3ebf, CASE @sqlassay_rows_aa84df3ebf WHEN 1 THEN ' row' ELSE ' rows' END), NULL,
+  timestampdiff(microsecond, @sqlassay_since, sysdate(6)), @sqlassay_rows_aa84df3ebf)
+  ELSE @sqlassay_nodeaa84df3ebf_payments_set_aside END;
+
+-- The rows in scope of payments
+SET @sqlassay_scope_1 = NULL;
+SET @sqlassay_query = if(json_value(@sqlassay_node_payments, '$[0]') IN ('pass', 'warn', 'excused')
+  AND json_value(@sqlassay_nodeaa84df3ebf_payments_set_aside, '$[0]') IN ('pass', 'warn', 'excused'),
+    "SELECT json_array((SELECT count(*) FROM sqlassay_payments_922fb3c037),
+    timestampdiff(microsecond, now(6), sysdate(6))) INTO @sqlassay_scope_1", 'DO 0');
+PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
+
+-- check_payments_unique_id (check, pipelines/configs/payments.yml)
+-- unique: [id]
+SET @sqlassay_check = if(json_value(@sqlassay_node_payments, '$[0]') IN ('pass', 'warn', 'excused')
+  AND json_value(@sqlassay_nodeaa84df3ebf_payments_set_aside, '$[0]') IN ('pass', 'warn', 'excused'),
+  json_object('result', '@sqlassay_check_payments_unique_id', 'scope', @sqlassay_scope_1,
+  'one', 'key appears more than once', 'many', 'keys appear more than once', 'columns', json_array('id'), 'query', "
+  SELECT SQL_BIG_RESULT `id` FROM sqlassay_payments_922fb3c037
+  GROUP BY `id`, if(COERCIBILITY(coalesce(`id`)) <> COERCIBILITY(0),
+    if(length(`id`) > 255, unhex(sha2(`id`, 256)), CAST(`id` AS BINARY)), NULL) HAVING count(*) > 1"), '{}');
+EXECUTE sqlassay_compose; PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
+PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
+DROP TEMPORARY TABLE IF EXISTS sqlassay_payments_set_aside_5b1969e14d, sqlassay_typed_aa84df3ebf;
+DROP TEMPORARY TABLE IF EXISTS sqlassay_payments_922fb3c037, sqlassay_typed_84d5eaf713;
+
+-- THE REPORT: each node, with its result and those that can hold it back. The last statement raises if it failed.
+SET @sqlassay_report = json_array(
+  json_array('check_src_db__erp_payments_has_cursor', @sqlassay_check_src_db__erp_payments_has_cursor),
+  json_array('db.erp.payments.watermark', @sqlassay_node6fb4aec788_db_erp_payments_watermark),
+  json_array('check_db_erp_payments_watermark_same_cursor', @sqlassay_check_db_erp_payments_watermark_same_cursor,
+    json_array(json_array('db.erp.payments.watermark', left(@sqlassay_node6fb4aec788_db_erp_payments_watermark, 9)))),
+  json_array('db.erp.payments.new_rows', @sqlassay_node8fd9f9de5c_db_erp_payments_new_rows,
+    json_array(json_array('db.erp.payments.watermark', left(@sqlassay_node6fb4aec788_db_erp_payments_watermark, 9)))),
+  json_array('payments', @sqlassay_node_payments,
+    json_array(json_array('db.erp.payments.new_rows', left(@sqlassay_node8fd9f9de5c_db_erp_payments_new_rows, 9)))),
+  json_array('check_payments_not_null_currency', @sqlassay_check_payments_not_null_currency,
+    json_array(json_array('payments', left(@sqlassay_node_payments, 9)))),
+  json_array('check_payments_range_amount', @sqlassay_check_payments_range_amount,
+    json_array(json_array('payments', left(@sqlassay_node_payments, 9)))),
+  json_array('payments.set_aside', @sqlassay_nodeaa84df3ebf_payments_set_aside,
+    json_array(json_array('payments', left(@sqlassay_node_payments, 9)))),
+  json_array('check_payments_unique_id', @sqlassay_check_payments_unique_id,
+    json_array(json_array('payments', left(@sqlassay_node_payments, 9)),
+      json_array('payments.set_aside', left(@sqlassay_nodeaa84df3ebf_payments_set_aside, 9)))));
+SELECT node, status, failures, message, sample, rows_in_scope AS `rows`, seconds FROM (SELECT position, node, sample,
+  coalesce(replace(state, 'excused', 'skipped'), if(blockers IS NULL, 'error', 'skipped')) AS status, rows_in_scope,
+  if(state IS NULL, NULL, failures) AS failures, round((own + coalesce(share, 0)) / 1e6, 3) AS seconds,
+  CASE WHEN NOT @sqlassay_owns THEN 'commit or roll back your own work first'
+    WHEN state IS NULL THEN coalesce(concat('blocked by ', left(blockers, 1000)), 'not run')
+    ELSE coalesce(message, CASE WHEN rows_in_scope = 0 THEN 'no rows to check' END) END AS message
+FROM (SELECT position, max(node) AS node, if(@sqlassay_run IS NULL, '[]', max(result)) AS result, coalesce(
+    group_concat(if(held REGEXP 'fail|error|skip', need, NULL) ORDER BY need SEPARATOR ', '),
+    group_concat(if(held = '[]' AND @sqlassay_run > '', need, NULL) ORDER BY need SEPARATOR ', ')) AS blockers
+  FROM json_table(@sqlassay_report, '$[*]' COLUMNS (position FOR ORDINALITY, node text PATH '$[0]',
+    result longtext PATH '$[1]', NESTED PATH '$[2][*]' COLUMNS (need text COLLATE utf8mb4_bin PATH '$[0]',
+    held text PATH '$[1]'))) AS listed GROUP BY position) AS nodes,
+json_table(result, '$' COLUMNS (state text PATH '$[0]', failures bigint PATH '$[1]', message longtext PATH '$[2]',
+  sample longtext PATH '$[3]', own double PATH '$[4]', scope text PATH '$[5]')) AS results,
+json_table(coalesce(scope, '[]'), '$' COLUMNS (rows_in_scope bigint PATH '$[0]', share real PATH '$[1]')) AS scopes
+) AS outcome WHERE (@sqlassay_failed := concat(replace(left(@sqlassay_failed, 180), 'there is no report', ''),
+  if(status IN ('fail', 'error'), concat(', ', node, ' (', status, ')'), ''))) IS NOT NULL ORDER BY position;
+SET character_set_client = @sqlassay_1, character_set_results = @sqlassay_2, collation_connection = @sqlassay_3,
+  sql_mode = @sqlassay_4, sql_auto_is_null = @sqlassay_5, time_zone = @sqlassay_6, group_concat_max_len = @sqlassay_7,
+  max_sort_length = @sqlassay_8, sql_select_limit = @sqlassay_9, autocommit = @sqlassay_10,
+  explicit_defaults_for_timestamp = @sqlassay_11, foreign_key_checks = @sqlassay_12
+  /*!80000 , transaction_isolation = @sqlassay_13 */ /*M! , default_regex_flags = @sqlassay_13,
+  max_recursive_iterations = @sqlassay_14, optimizer_switch = @sqlassay_15, tx_isolation = @sqlassay_16 */;
+
+-- MySQL has no conditional SIGNAL, but it quotes a value that a setting cannot take.
+SET sql_notes = if(@sqlassay_failed = '', if(@@sql_notes, 'ON', 'OFF'),
+  concat('sqlassay: ', trim(', ' FROM @sqlassay_failed)));
