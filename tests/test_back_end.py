@@ -74,7 +74,7 @@ LENGTHS = {
     **dict.fromkeys(("duckdb", "postgres"), (180, 280)),
     "mysql": (201, 346),
     "spark": (177, 323),
-    "sqlite": (166, 231),
+    "sqlite": (155, 242),
     "tsql": (207, 340),
     "bigquery": (153,),
     "clickhouse": (170,),
