@@ -145,8 +145,8 @@ def test_rows_without_a_cursor_are_counted_and_another_cursor_is_refused(writer)
     lab.database.create("origin", {"id": "int", "v": "int"}, [(1, 1), (None, 7)])
     lab.given(load(lab))
     assert read(lab) == 2
-    found = lab.run()["check_src_db__origin_has_cursor"]
-    assert (found.status, found.failures, found.sample) == ("warn", 1, None)
+    found = lab.run()["check_db_origin_watermark_null_cursors"]
+    assert (found.status, found.failures) == ("warn", 1)
     found = lab.given(load(lab, NEW.replace("id >", "v >"))).run()
     assert found["db.target"].message == "blocked by check_db_origin_watermark_same_cursor"
     assert lab.rows("SELECT count(*) FROM target") == [(2,)]

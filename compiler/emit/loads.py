@@ -43,8 +43,8 @@ class LoadSql:
             condition = self._offends(check, f"sqlassay_{number}", rows)
             label = spelling.literal("," * (len(checks) > 1) + check.name)
             cases.append(f"CASE WHEN {indent(condition, 2)} THEN {label} ELSE '' END")
-        offended = q.concat([f"\n  {indent(case, 2)}" for case in cases]) if cases[1:] else ""
-        return SiftSql(checks, f"substring({offended}, 2, 1000000)" if offended else cases[0], "\n".join(rows))
+        joined = q.concat([f"\n  {indent(case, 2)}" for case in cases]).replace(" \n", "\n")
+        return SiftSql(checks, f"substring({joined}, 2, 1000000)" if cases[1:] else cases[0], "\n".join(rows))
 
     def _offends(self, check: CheckSql, alias: str, joins: list[str]) -> str:
         """An orphan is known by its key, so `joins` gains the keys that the check's own query finds."""

@@ -183,7 +183,7 @@ class Graph:
 
     def _check_node(self, name: str, check: Check, dataset: Dataset) -> CheckNode:
         staged = [dataset]
-        stored = self.lineage.stored(dataset) if dataset.storage in ("existing", "inline") else []
+        stored = self.lineage.stored(dataset) if dataset.storage == "existing" else []
         queries = check_queries(check, dataset)
         for query, checked in queries:
             staged += self.lineage.staging.read_by(query, checked)

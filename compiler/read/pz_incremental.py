@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from ..faults import Place
 from ..marks import SINCE, Mark, Operator
-from ..model import AcceptedValues, Check, Dataset, NotNull
+from ..model import NO_FAILURES, AcceptedValues, Check, CustomSql, Dataset
 from ..names import Name, Table, staging_table
 from ..sql.query import Query, as_identifier, parse_query
 from ..sql.text import SqlText
@@ -28,15 +28,20 @@ def incremental(source: Dataset, cut: Cut, dialect: str, state: Table) -> list[D
     """
     place, cursor, name = cut.place, cut.cursor, cut.cursor.text.lower()
     rows, marks = staging_table(str(source.staged_as)), staging_table(f"{source.staged_as}__marks")
-    undated = Check(NotNull((cursor,)), "has_cursor", place, sample_values=False, description=_NO_CURSOR)
+    column = as_identifier(cursor, DIALECT)
+    # A `not_null` on the source would also count all its rows.
+    undated = CustomSql(_query(f"SELECT {column} FROM {rows} WHERE {column} IS NULL", place))
     same = AcceptedValues((Name("cursor_name"),), (name,), numeric=False)
     stored = Dataset(
         f"{source.source}.watermark",
         place,
-        _query(f"SELECT '' AS cursor_name, {as_identifier(cursor, DIALECT)} AS mark FROM {rows} WHERE 1 = 0", place),
+        _query(f"SELECT '' AS cursor_name, {column} AS mark FROM {rows} WHERE 1 = 0", place),
         "table",
         staged_as=marks.parts[1].text,
-        checks=(Check(same, "same_cursor", place, description=_OTHER_CURSOR),),
+        checks=(
+            Check(same, "same_cursor", place, description=_OTHER_CURSOR),
+            Check(undated, "null_cursors", place, description=_NO_CURSOR, warn_above=NO_FAILURES, fail_above=None),
+        ),
         gate=True,
     )
     bounds, values = _bounds(cut, dialect)
@@ -50,8 +55,7 @@ def incremental(source: Dataset, cut: Cut, dialect: str, state: Table) -> list[D
         mark=Mark(origin, cursor, state, place, stored.name, bounds, values, not any(map(_is_past_mark, cut.bounds))),
     )
     storage = "table" if source.query else source.storage  # it is read more than once
-    warning = replace(undated, warn_above=undated.fail_above, fail_above=None)
-    return [replace(source, storage=storage, checks=(warning,)), stored, new_rows]
+    return [replace(source, storage=storage), stored, new_rows]
 
 
 def _bounds(cut: Cut, dialect: str) -> tuple[tuple[tuple[Operator, str], ...], Query | None]:

@@ -59,14 +59,6 @@ CREATE TABLE IF NOT EXISTS "sqlassay"."watermarks" (
   source text, sink text, cursor_name text, mark text, version bigint,
   run_id text, run_at timestamp, PRIMARY KEY (source, sink, version)
 );
-SET VARIABLE "rows of src_db__erp_payments 733d7340" = (SELECT sqlassay_note('rows', count(*)) FROM "erp"."payments");
-
--- check_src_db__erp_payments_has_cursor (check, pipelines/payments.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-SET VARIABLE "result of check_src_db__erp_payments_has_cursor" = (WITH sqlassay_found AS (
-  SELECT * FROM "erp"."payments" WHERE "id" IS NULL)
-  FROM sqlassay_count('row has NULL in id', 'rows have NULL in id',
-    grade := CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END));
 
 -- db.erp.payments.watermark (build, pipelines/payments.sql)
 DROP TABLE IF EXISTS temp.main.sqlassay_db_erp_payments_watermark_b08192f6be;
@@ -94,6 +86,22 @@ SET VARIABLE "result of check_db_erp_payments_watermark_same_cursor" = (WITH sql
     ELSE NOT list_contains(cast_to_type(['id'], ["cursor_name"]), "cursor_name") END)
   FROM sqlassay_count_and_sample('row has an unlisted cursor_name', 'rows have an unlisted cursor_name')
     WHERE sqlassay_clear('db.erp.payments.watermark'));
+
+-- check_db_erp_payments_watermark_null_cursors (check, pipelines/payments.sql)
+-- Rows without a cursor are read by a first run alone, and never through a window.
+CREATE OR REPLACE TEMP VIEW sqlassay_found AS
+  WITH sqlassay_src_db_erp_payments_090d736ace AS NOT MATERIALIZED (
+    SELECT * FROM "erp"."payments" AS sqlassay_row
+  )
+  SELECT * FROM (
+SELECT id FROM sqlassay_src_db_erp_payments_090d736ace WHERE id IS NULL
+  ) AS sqlassay_query;
+SET VARIABLE "result of check_db_erp_payments_watermark_null_cursors" = (
+  FROM sqlassay_count('row returned', 'rows returned',
+    grade := CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END) WHERE sqlassay_clear('db.erp.payments.watermark'));
+SET VARIABLE "sample of check_db_erp_payments_watermark_null_cursors"
+  = sqlassay_sample('check_db_erp_payments_watermark_null_cursors');
+DROP VIEW IF EXISTS temp.main.sqlassay_found;
 
 -- db.erp.payments.new_rows (build, pipelines/payments.sql)
 DROP TABLE IF EXISTS temp.main.sqlassay_db_erp_payments_new_rows_4703282d07;
@@ -159,7 +167,7 @@ DROP TABLE IF EXISTS temp.main.sqlassay_payments_set_aside_5b1969e14d;
 DROP TABLE IF EXISTS temp.main.sqlassay_offenders;
 CREATE OR REPLACE TEMP TABLE sqlassay_offenders AS
 SELECT * FROM (SELECT sqlassay_row.rowid AS sqlassay_id,
-  substring(CASE WHEN "currency" IS NULL THEN ',check_payments_not_null_currency' ELSE '' END || 
+  substring(CASE WHEN "currency" IS NULL THEN ',check_payments_not_null_currency' ELSE '' END ||
     CASE WHEN CASE WHEN typeof("amount") SIMILAR TO '.*INT|U?INTEGER|DOUBLE|DECIMAL.*,[0-9][)]'
           THEN if(typeof("amount") <> 'DOUBLE' OR isfinite(TRY_CAST("amount" AS DOUBLE)),
             TRY_CAST("amount" AS DOUBLE) < 0, "amount" IS NOT NULL)
@@ -207,9 +215,9 @@ SET SESSION TimeZone = getvariable('sqlassay_before').zone;
 SET disabled_optimizers = getvariable('sqlassay_before').optimizers;
 RESET VARIABLE sqlassay_report;
 SET VARIABLE sqlassay_report = (WITH node AS (SELECT row_number() OVER () AS position, * FROM (VALUES
-    ('check_src_db__erp_payments_has_cursor', 'src_db__erp_payments 733d7340', []),
     ('db.erp.payments.watermark', '', []),
     ('check_db_erp_payments_watermark_same_cursor', 'db.erp.payments.watermark', ['db.erp.payments.watermark']),
+    ('check_db_erp_payments_watermark_null_cursors', '', ['db.erp.payments.watermark']),
     ('db.erp.payments.new_rows', '', ['db.erp.payments.watermark']),
     ('payments', '', ['db.erp.payments.new_rows']),
     ('check_payments_not_null_currency', 'payments', ['payments']),

@@ -28,12 +28,13 @@ SET character_set_client = utf8mb4, character_set_results = utf8mb4, collation_c
 SET @sqlassay_run = if(row_count() >= 0 AND @sqlassay_ready
   AND get_lock(concat('sqlassay', sha2(lower(concat('quality', '.', 'held_payments')), 224)), @@lock_wait_timeout) AND
   get_lock(concat('sqlassay', sha2(lower(concat('reporting', '.', 'payments')), 224)), @@lock_wait_timeout), uuid(),
-    NULL), @sqlassay_room = @@max_allowed_packet DIV 4, @sqlassay_check_src_db__erp_payments_has_cursor = '[]',
-    @sqlassay_node6fb4aec788_db_erp_payments_watermark = '[]', @sqlassay_check_db_erp_payments_watermark_same_cursor
-    = '[]', @sqlassay_node8fd9f9de5c_db_erp_payments_new_rows = '[]', @sqlassay_node_payments = '[]',
-    @sqlassay_check_payments_not_null_currency = '[]', @sqlassay_check_payments_range_amount = '[]',
-    @sqlassay_nodeaa84df3ebf_payments_set_aside = '[]', @sqlassay_check_payments_unique_id = '[]',
-    @sqlassay_nodee6b4c06d88_db_reporting_payments = '[]', @sqlassay_node047b52da81_payments_quarantine = '[]';
+    NULL), @sqlassay_room = @@max_allowed_packet DIV 4, @sqlassay_node6fb4aec788_db_erp_payments_watermark = '[]',
+    @sqlassay_check_db_erp_payments_watermark_same_cursor = '[]',
+    @sqlassay_check_db_erp_payments_watermark_null_cursors = '[]', @sqlassay_node8fd9f9de5c_db_erp_payments_new_rows
+    = '[]', @sqlassay_node_payments = '[]', @sqlassay_check_payments_not_null_currency = '[]',
+    @sqlassay_check_payments_range_amount = '[]', @sqlassay_nodeaa84df3ebf_payments_set_aside = '[]',
+    @sqlassay_check_payments_unique_id = '[]', @sqlassay_nodee6b4c06d88_db_reporting_payments = '[]',
+    @sqlassay_node047b52da81_payments_quarantine = '[]';
 
 -- From @sqlassay_check, composes a statement that counts a query's rows, and one that samples them.
 PREPARE sqlassay_compose FROM "SELECT '{}', 'DO 0', coalesce(json_value(counted, '$[2]'), now(6)), coalesce(concat(
@@ -134,19 +135,6 @@ SET @sqlassay_query = if(@sqlassay_is_missing, "CREATE TABLE IF NOT EXISTS `sqla
   ) ENGINE=InnoDB COLLATE=utf8mb4_bin", 'DO 0');
 PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
 
--- The rows in scope of src_db__erp_payments
-SET @sqlassay_scope_1 = NULL;
-SELECT json_array((SELECT count(*) FROM `erp`.`payments`),
-  timestampdiff(microsecond, now(6), sysdate(6))) INTO @sqlassay_scope_1;
-
--- check_src_db__erp_payments_has_cursor (check, pipelines/payments.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-SET @sqlassay_check = json_object('result', '@sqlassay_check_src_db__erp_payments_has_cursor',
-  'scope', @sqlassay_scope_1, 'shows', 'rows', 'one', 'row has NULL in id', 'many', 'rows have NULL in id',
-  'grade', "CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END", 'query', "
-  SELECT * FROM `erp`.`payments` WHERE `id` IS NULL");
-EXECUTE sqlassay_compose; PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
-
 -- db.erp.payments.watermark (build, pipelines/payments.sql)
 SET @sqlassay_since = now(6), @sqlassay_columns = '[]', @sqlassay_problem = NULL, @sqlassay = @sqlassay_run IS NOT NULL;
 DROP TEMPORARY TABLE IF EXISTS sqlassay_db_erp_payments_watermark_b08192f6be, sqlassay_typed_6fb4aec788;
@@ -185,6 +173,22 @@ SET @sqlassay_check = if(json_value(@sqlassay_node6fb4aec788_db_erp_payments_wat
     THEN if(CHARSET(concat(`cursor_name`)) = 'binary', CAST(`cursor_name` AS BINARY),
     CAST(CONVERT(`cursor_name` USING utf8mb4) AS BINARY)) NOT IN ('id')
     ELSE exp(710 * length(concat('a listed value is no value of the type of ', `cursor_name`))) END"), '{}');
+EXECUTE sqlassay_compose; PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
+PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
+
+-- check_db_erp_payments_watermark_null_cursors (check, pipelines/payments.sql)
+-- Rows without a cursor are read by a first run alone, and never through a window.
+SET @sqlassay_check = if(json_value(@sqlassay_node6fb4aec788_db_erp_payments_watermark, '$[0]')
+  IN ('pass', 'warn', 'excused'),
+  json_object('result', '@sqlassay_check_db_erp_payments_watermark_null_cursors', 'one', 'row returned',
+  'many', 'rows returned', 'columns', json_array('id'), 'grade', "CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END",
+  'query', "
+  WITH sqlassay_src_db_erp_payments_090d736ace AS (
+    SELECT * FROM `erp`.`payments` AS sqlassay_row
+  )
+  SELECT * FROM (
+SELECT id FROM sqlassay_src_db_erp_payments_090d736ace WHERE id IS NULL
+  ) AS sqlassay_query"), '{}');
 EXECUTE sqlassay_compose; PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
 PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
 
@@ -331,7 +335,7 @@ DROP TEMPORARY TABLE IF EXISTS sqlassay_payments_set_aside_5b1969e14d, sqlassay_
 SET @sqlassay = if(@sqlassay = '1', "
   CREATE TEMPORARY TABLE sqlassay_payments_set_aside_5b1969e14d ENGINE=InnoDB AS
   SELECT sqlassay_row.*, substring(concat(
-      CASE WHEN `currency` IS NULL THEN ',check_payments_not_null_currency' ELSE '' END, 
+      CASE WHEN `currency` IS NULL THEN ',check_payments_not_null_currency' ELSE '' END,
       CASE WHEN CASE WHEN COERCIBILITY(coalesce(`amount`, 0)) = COERCIBILITY(0) THEN `amount` + 0 < 0
           WHEN COERCIBILITY(coalesce(`amount`)) = COERCIBILITY(0)
             THEN exp(710 * length(concat('a number is no value of the type of ', `amount`)))
@@ -397,6 +401,7 @@ PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
 SET @sqlassay_since = now(6), @sqlassay_columns = '[]', @sqlassay_problem = NULL, @sqlassay = @sqlassay_run IS NOT NULL
   AND json_value(@sqlassay_node_payments, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_db_erp_payments_watermark_same_cursor, '$[0]') IN ('pass', 'warn', 'excused')
+  AND json_value(@sqlassay_check_db_erp_payments_watermark_null_cursors, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_payments_not_null_currency, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_payments_range_amount, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_payments_unique_id, '$[0]') IN ('pass', 'warn', 'excused')
@@ -439,6 +444,7 @@ SET @sqlassay_vetted_047b52da81 = if(@sqlassay = '1', @sqlassay_run, NULL), @sql
 SET @sqlassay_since = now(6), @sqlassay_columns = '[]', @sqlassay_problem = NULL, @sqlassay = @sqlassay_run IS NOT NULL
   AND json_value(@sqlassay_node_payments, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_db_erp_payments_watermark_same_cursor, '$[0]') IN ('pass', 'warn', 'excused')
+  AND json_value(@sqlassay_check_db_erp_payments_watermark_null_cursors, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_payments_not_null_currency, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_payments_range_amount, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_payments_unique_id, '$[0]') IN ('pass', 'warn', 'excused')
@@ -544,9 +550,10 @@ DROP TEMPORARY TABLE IF EXISTS sqlassay_payments_set_aside_5b1969e14d, sqlassay_
 
 -- THE REPORT: each node, with its result and those that can hold it back. The last statement raises if it failed.
 SET @sqlassay_report = json_array(
-  json_array('check_src_db__erp_payments_has_cursor', @sqlassay_check_src_db__erp_payments_has_cursor),
   json_array('db.erp.payments.watermark', @sqlassay_node6fb4aec788_db_erp_payments_watermark),
   json_array('check_db_erp_payments_watermark_same_cursor', @sqlassay_check_db_erp_payments_watermark_same_cursor,
+    json_array(json_array('db.erp.payments.watermark', left(@sqlassay_node6fb4aec788_db_erp_payments_watermark, 9)))),
+  json_array('check_db_erp_payments_watermark_null_cursors', @sqlassay_check_db_erp_payments_watermark_null_cursors,
     json_array(json_array('db.erp.payments.watermark', left(@sqlassay_node6fb4aec788_db_erp_payments_watermark, 9)))),
   json_array('db.erp.payments.new_rows', @sqlassay_node8fd9f9de5c_db_erp_payments_new_rows,
     json_array(json_array('db.erp.payments.watermark', left(@sqlassay_node6fb4aec788_db_erp_payments_watermark, 9)))),
@@ -565,6 +572,8 @@ SET @sqlassay_report = json_array(
     json_array(json_array('payments', left(@sqlassay_node_payments, 9)),
       json_array('check_db_erp_payments_watermark_same_cursor',
         left(@sqlassay_check_db_erp_payments_watermark_same_cursor, 9)),
+      json_array('check_db_erp_payments_watermark_null_cursors',
+        left(@sqlassay_check_db_erp_payments_watermark_null_cursors, 9)),
       json_array('check_payments_not_null_currency', left(@sqlassay_check_payments_not_null_currency, 9)),
       json_array('check_payments_range_amount', left(@sqlassay_check_payments_range_amount, 9)),
       json_array('check_payments_unique_id', left(@sqlassay_check_payments_unique_id, 9)),

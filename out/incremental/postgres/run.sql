@@ -156,16 +156,6 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), '/state', NULL, $cod
   END IF;$code$); END $$;
 COMMIT AND CHAIN;
 
--- check_src_db__erp_payments_has_cursor (check, pipelines/payments.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_src_db__erp_payments_has_cursor', NULL,
-  $code$ private := true;
-  source := $sql$ FROM "erp"."payments"$sql$; measures := ARRAY[
-  ['check_src_db__erp_payments_has_cursor', $sql$count(*) FILTER (WHERE "id" IS NOT DISTINCT FROM NULL)$sql$]];
-  query := $sql$SELECT * FROM "erp"."payments" WHERE "id" IS NOT DISTINCT FROM NULL$sql$;
-  grade := $sql$CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END$sql$;
-  one := 'row has NULL in id'; many := 'rows have NULL in id';$code$); END $$;
-
 -- db.erp.payments.watermark (build, pipelines/payments.sql)
 DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'db.erp.payments.watermark', NULL, $code$
   DROP TABLE IF EXISTS pg_temp.sqlassay_db_erp_payments_watermark_b08192f6be CASCADE;
@@ -195,6 +185,20 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_db_erp_paymen
       ((ARRAY[CASE WHEN false THEN "cursor_name" END, 'id'])[2:]::text[])$sql$;
   one := 'row has an unlisted cursor_name'; many := 'rows have an unlisted cursor_name'; shows := 'values';$code$);
     END $$;
+
+-- check_db_erp_payments_watermark_null_cursors (check, pipelines/payments.sql)
+-- Rows without a cursor are read by a first run alone, and never through a window.
+DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_db_erp_payments_watermark_null_cursors',
+  ARRAY['db.erp.payments.watermark'], $code$ scope := NULL;
+  query := $sql$
+    WITH sqlassay_src_db_erp_payments_090d736ace AS NOT MATERIALIZED (
+      SELECT * FROM "erp"."payments" AS sqlassay_row
+    )
+    SELECT * FROM (
+SELECT id FROM sqlassay_src_db_erp_payments_090d736ace WHERE id IS NULL
+    ) AS sqlassay_query$sql$;
+  grade := $sql$CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END$sql$;
+  one := 'row returned'; many := 'rows returned'; shows := 'rows';$code$); END $$;
 
 -- db.erp.payments.new_rows (build, pipelines/payments.sql)
 DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'db.erp.payments.new_rows',
@@ -259,7 +263,7 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'payments.set_aside'
   DROP TABLE IF EXISTS pg_temp.sqlassay_payments_set_aside_5b1969e14d, pg_temp.sqlassay_offenders;
   EXECUTE 'CREATE TEMP TABLE sqlassay_offenders AS ' || $sql$
     SELECT * FROM (SELECT sqlassay_row.ctid AS sqlassay_id,
-      substring(CASE WHEN "currency" IS NOT DISTINCT FROM NULL THEN ',check_payments_not_null_currency' ELSE '' END || 
+      substring(CASE WHEN "currency" IS NOT DISTINCT FROM NULL THEN ',check_payments_not_null_currency' ELSE '' END ||
         CASE WHEN CASE WHEN "amount"::text COLLATE "C" ~ '^[-+]?(\d+[.]?\d*|[.]\d+)([eE][-+]?\d{1,3})?$'
           THEN "amount"::text::numeric < 0
             WHEN pg_typeof(coalesce("amount", NULL)) = 'money'::regtype THEN "amount"::text::money::numeric < 0
@@ -297,9 +301,9 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_payments_uniq
 
 -- db.reporting.payments (write, pipelines/payments.sql)
 DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'db.reporting.payments',
-  ARRAY['payments', 'check_db_erp_payments_watermark_same_cursor', 'check_payments_not_null_currency',
-  'check_payments_range_amount', 'check_payments_unique_id', 'payments.set_aside', 'db.erp.payments.watermark',
-  'db.erp.payments.new_rows'], $code$
+  ARRAY['payments', 'check_db_erp_payments_watermark_same_cursor', 'check_db_erp_payments_watermark_null_cursors',
+  'check_payments_not_null_currency', 'check_payments_range_amount', 'check_payments_unique_id', 'payments.set_aside',
+  'db.erp.payments.watermark', 'db.erp.payments.new_rows'], $code$
   IF to_regclass('"reporting"."payments"') IS NULL THEN
     PERFORM pg_advisory_xact_lock(hashtext('sqlassay'), 0);
     IF to_regnamespace('"reporting"') IS NULL THEN CREATE SCHEMA "reporting"; END IF;
@@ -332,9 +336,9 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'db.reporting.paymen
     ) AS progress WHERE sink = 'reporting.payments' AND (reached > mark OR mark IS NULL AND reached IS NOT NULL)$sql$;
   -- payments.quarantine (write, pipelines/configs/payments.yml)
   EXECUTE format(current_setting('sqlassay.run'), 'payments.quarantine',
-    ARRAY['payments', 'check_db_erp_payments_watermark_same_cursor', 'check_payments_not_null_currency',
-    'check_payments_range_amount', 'check_payments_unique_id', 'payments.set_aside', 'db.erp.payments.watermark',
-    'db.erp.payments.new_rows'], $code$
+    ARRAY['payments', 'check_db_erp_payments_watermark_same_cursor', 'check_db_erp_payments_watermark_null_cursors',
+    'check_payments_not_null_currency', 'check_payments_range_amount', 'check_payments_unique_id', 'payments.set_aside',
+    'db.erp.payments.watermark', 'db.erp.payments.new_rows'], $code$
     IF to_regclass('"quality"."held_payments"') IS NULL THEN
       PERFORM pg_advisory_xact_lock(hashtext('sqlassay'), 0);
       IF to_regnamespace('"quality"') IS NULL THEN CREATE SCHEMA "quality"; END IF;
@@ -369,9 +373,9 @@ COMMIT AND CHAIN;
 DO $$ BEGIN PERFORM set_config('sqlassay.report', json_agg(jsonb_build_object('node', node) || CASE
   WHEN result ? 'status' THEN result - 'code' WHEN blockers > '' THEN jsonb_build_object('status', 'skipped',
   'message', 'blocked by ' || blockers) ELSE '{"status": "error", "message": "not run"}' END)::text, false) FROM (VALUES
-  ('check_src_db__erp_payments_has_cursor', NULL),
   ('db.erp.payments.watermark', NULL),
   ('check_db_erp_payments_watermark_same_cursor', ARRAY['db.erp.payments.watermark']),
+  ('check_db_erp_payments_watermark_null_cursors', ARRAY['db.erp.payments.watermark']),
   ('db.erp.payments.new_rows', ARRAY['db.erp.payments.watermark']),
   ('payments', ARRAY['db.erp.payments.new_rows']),
   ('check_payments_not_null_currency', ARRAY['payments']),
@@ -379,9 +383,9 @@ DO $$ BEGIN PERFORM set_config('sqlassay.report', json_agg(jsonb_build_object('n
   ('payments.set_aside', ARRAY['payments']),
   ('check_payments_unique_id', ARRAY['payments', 'payments.set_aside']),
   ('db.reporting.payments',
-    ARRAY['payments', 'check_db_erp_payments_watermark_same_cursor', 'check_payments_not_null_currency',
-    'check_payments_range_amount', 'check_payments_unique_id', 'payments.set_aside', 'db.erp.payments.watermark',
-    'db.erp.payments.new_rows']),
+    ARRAY['payments', 'check_db_erp_payments_watermark_same_cursor', 'check_db_erp_payments_watermark_null_cursors',
+    'check_payments_not_null_currency', 'check_payments_range_amount', 'check_payments_unique_id', 'payments.set_aside',
+    'db.erp.payments.watermark', 'db.erp.payments.new_rows']),
   ('payments.quarantine', ARRAY['payments.set_aside', 'db.reporting.payments'])
 ) AS nodes (node, needs), coalesce(current_setting('sqlassay.n' || (hashtext(node) & 255))::jsonb -> node) AS result
 LEFT JOIN LATERAL (SELECT left(string_agg(need, ', ' ORDER BY need COLLATE "C"), 1000) FROM unnest(needs) AS need,

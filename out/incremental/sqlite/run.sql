@@ -67,18 +67,6 @@ CREATE TABLE IF NOT EXISTS main.`sqlassay.watermarks` (
   source TEXT, sink TEXT, cursor_name TEXT, mark BLOB, version INTEGER,
   run_id TEXT, run_at TEXT, PRIMARY KEY (source, sink, version)
 );
-REPLACE INTO sqlassay_result SELECT 'src_db__erp_payments 733d7340', julianday(), (SELECT count(*) FROM `erp.payments`),
-  NULL, 'check_src_db__erp_payments_has_cursor', NULL;
-
--- check_src_db__erp_payments_has_cursor (check, pipelines/payments.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-WITH sqlassay_found AS NOT MATERIALIZED (
-  SELECT * FROM `erp.payments` WHERE `id` IS NULL)
-REPLACE INTO sqlassay_result SELECT 'check_src_db__erp_payments_has_cursor', *,
-  CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END,
-  nullif(failures, 0) || ' ' || iif(failures = 1, 'row has NULL in id', 'rows have NULL in id'),
-  NULL
-FROM (SELECT julianday(), (SELECT count(*) FROM sqlassay_found) AS failures);
 
 -- db.erp.payments.watermark (build, pipelines/payments.sql)
 DROP TABLE IF EXISTS temp.sqlassay_db_erp_payments_watermark_b08192f6be;
@@ -109,6 +97,22 @@ REPLACE INTO sqlassay_result SELECT 'check_db_erp_payments_watermark_same_cursor
   (SELECT json_group_array(entry)
     FROM (SELECT DISTINCT json_object('cursor_name', quote(`cursor_name`)) AS entry
     FROM (SELECT * FROM sqlassay_found LIMIT 200) LIMIT 5) WHERE failures)
+FROM (SELECT julianday(), (SELECT count(*) FROM sqlassay_found) AS failures
+  WHERE 'db.erp.payments.watermark' IN sqlassay_clear);
+
+-- check_db_erp_payments_watermark_null_cursors (check, pipelines/payments.sql)
+-- Rows without a cursor are read by a first run alone, and never through a window.
+WITH sqlassay_found AS NOT MATERIALIZED (
+  WITH sqlassay_src_db_erp_payments_090d736ace AS NOT MATERIALIZED (
+    SELECT * FROM `erp.payments` AS sqlassay_row
+  )
+  SELECT * FROM (
+SELECT id FROM sqlassay_src_db_erp_payments_090d736ace WHERE id IS NULL
+  ) AS sqlassay_query)
+REPLACE INTO sqlassay_result SELECT 'check_db_erp_payments_watermark_null_cursors', *,
+  CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END,
+  nullif(failures, 0) || ' ' || iif(failures = 1, 'row returned', 'rows returned'),
+  (SELECT json_group_array(json_object('id', quote(`id`))) FROM (SELECT * FROM sqlassay_found LIMIT 5) WHERE failures)
 FROM (SELECT julianday(), (SELECT count(*) FROM sqlassay_found) AS failures
   WHERE 'db.erp.payments.watermark' IN sqlassay_clear);
 
@@ -204,7 +208,7 @@ WHERE NOT EXISTS (SELECT 1 FROM sqlite_temp_master
   WHERE name IN ('sqlassay_payments_set_aside_5b1969e14d', 'sqlassay_offenders')) AND 'payments' IN sqlassay_clear;
 CREATE TEMP TABLE sqlassay_offenders AS
 SELECT * FROM (SELECT sqlassay_row._rowid_ AS sqlassay_id,
-  substring(CASE WHEN `currency` IS NULL THEN ',check_payments_not_null_currency' ELSE '' END || 
+  substring(CASE WHEN `currency` IS NULL THEN ',check_payments_not_null_currency' ELSE '' END ||
     CASE WHEN CASE WHEN +`amount` BETWEEN 0 AND 1e308 OR `amount` IS NULL THEN 0
         WHEN typeof(`amount`) IN ('integer', 'real') THEN +`amount` < 0 OR +`amount` IN (-9e999, 9e999)
         WHEN +`amount` <= CAST(9e999 AS REAL) AND NOT instr(`amount`, char(0))
@@ -254,10 +258,10 @@ CREATE TEMP TABLE sqlassay_typed AS SELECT * FROM `quality.held_payments` LIMIT 
 REPLACE INTO sqlassay_write (node, target, staged, strategy, updated, is_new, is_due) VALUES ('payments.quarantine',
   'quality.held_payments', 'sqlassay_payments_set_aside_5b1969e14d', 'append', '[]',
     NOT EXISTS (SELECT 1 FROM pragma_table_info('quality.held_payments', 'main')),
-  (SELECT count(*) = 8 FROM sqlassay_clear
-    WHERE node IN ('payments', 'check_db_erp_payments_watermark_same_cursor', 'check_payments_not_null_currency',
-    'check_payments_range_amount', 'check_payments_unique_id', 'payments.set_aside', 'db.erp.payments.watermark',
-    'db.erp.payments.new_rows')));
+  (SELECT count(*) = 9 FROM sqlassay_clear
+    WHERE node IN ('payments', 'check_db_erp_payments_watermark_same_cursor',
+    'check_db_erp_payments_watermark_null_cursors', 'check_payments_not_null_currency', 'check_payments_range_amount',
+    'check_payments_unique_id', 'payments.set_aside', 'db.erp.payments.watermark', 'db.erp.payments.new_rows')));
 UPDATE sqlassay_result SET status = 'ready',
   message = (SELECT 'the target would change a value: cast it in the query, or alter the column ' || name
   FROM (SELECT own.*,
@@ -278,10 +282,10 @@ DROP TABLE IF EXISTS temp.sqlassay_typed;
 CREATE TEMP TABLE sqlassay_typed AS SELECT * FROM `reporting.payments` LIMIT 0;
 REPLACE INTO sqlassay_write (node, target, staged, strategy, updated, is_new, is_due) VALUES ('db.reporting.payments',
   'reporting.payments', 'sqlassay_payments_922fb3c037', 'append', '[]', 0,
-  (SELECT count(*) = 8 FROM sqlassay_clear
-    WHERE node IN ('payments', 'check_db_erp_payments_watermark_same_cursor', 'check_payments_not_null_currency',
-    'check_payments_range_amount', 'check_payments_unique_id', 'payments.set_aside', 'db.erp.payments.watermark',
-    'db.erp.payments.new_rows')));
+  (SELECT count(*) = 9 FROM sqlassay_clear
+    WHERE node IN ('payments', 'check_db_erp_payments_watermark_same_cursor',
+    'check_db_erp_payments_watermark_null_cursors', 'check_payments_not_null_currency', 'check_payments_range_amount',
+    'check_payments_unique_id', 'payments.set_aside', 'db.erp.payments.watermark', 'db.erp.payments.new_rows')));
 INSERT INTO sqlassay_typed (`id`, `amount`, `currency`) SELECT `id`, `amount`, `currency`
   FROM sqlassay_payments_922fb3c037 LIMIT iif(('db.reporting.payments', 'fits') IN sqlassay_at
   AND (SELECT max(converts) IS 1 FROM sqlassay_columns), -1, 0);
@@ -383,9 +387,9 @@ DETACH sqlassay_lock;
 -- THE REPORT: each node, with those that can hold it back. The last statement raises if the run failed.
 DROP VIEW IF EXISTS temp.sqlassay_report;
 CREATE TEMP VIEW sqlassay_report AS WITH listed (node, scope, needs) AS (VALUES
-  ('check_src_db__erp_payments_has_cursor', 'src_db__erp_payments 733d7340', '[]'),
   ('db.erp.payments.watermark', 'db.erp.payments.watermark', '[]'),
   ('check_db_erp_payments_watermark_same_cursor', 'db.erp.payments.watermark', '["db.erp.payments.watermark"]'),
+  ('check_db_erp_payments_watermark_null_cursors', '', '["db.erp.payments.watermark"]'),
   ('db.erp.payments.new_rows', 'db.erp.payments.new_rows', '["db.erp.payments.watermark"]'),
   ('payments', 'payments', '["db.erp.payments.new_rows"]'),
   ('check_payments_not_null_currency', 'payments 13c787d4', '["payments"]'),
@@ -393,9 +397,9 @@ CREATE TEMP VIEW sqlassay_report AS WITH listed (node, scope, needs) AS (VALUES
   ('payments.set_aside', 'payments.set_aside', '["payments"]'),
   ('check_payments_unique_id', 'payments 733d7340', json_array('payments', 'payments.set_aside')),
   ('db.reporting.payments', 'db.reporting.payments',
-    json_array('check_db_erp_payments_watermark_same_cursor', 'check_payments_not_null_currency',
-    'check_payments_range_amount', 'check_payments_unique_id', 'db.erp.payments.new_rows', 'db.erp.payments.watermark',
-    'payments', 'payments.set_aside')),
+    json_array('check_db_erp_payments_watermark_null_cursors', 'check_db_erp_payments_watermark_same_cursor',
+    'check_payments_not_null_currency', 'check_payments_range_amount', 'check_payments_unique_id',
+    'db.erp.payments.new_rows', 'db.erp.payments.watermark', 'payments', 'payments.set_aside')),
   ('payments.quarantine', 'payments.quarantine', json_array('db.reporting.payments', 'payments.set_aside'))),
 held AS MATERIALIZED (SELECT row_number() OVER () AS position, node, scope, 'blocked by ' || substr((
   SELECT coalesce(group_concat(value, ', ') FILTER (WHERE status IS NOT NULL), group_concat(value, ', '))

@@ -18,18 +18,6 @@ CREATE TABLE IF NOT EXISTS main.`sqlassay.watermarks` (
   source TEXT, sink TEXT, cursor_name TEXT, mark BLOB, version INTEGER,
   run_id TEXT, run_at TEXT, PRIMARY KEY (source, sink, version)
 );
-REPLACE INTO sqlassay_result SELECT 'src_db__erp_payments 733d7340', julianday(), (SELECT count(*) FROM `erp.payments`),
-  NULL, 'check_src_db__erp_payments_has_cursor', NULL;
-
--- check_src_db__erp_payments_has_cursor (check, pipelines/payments.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-WITH sqlassay_found AS NOT MATERIALIZED (
-  SELECT * FROM `erp.payments` WHERE `id` IS NULL)
-REPLACE INTO sqlassay_result SELECT 'check_src_db__erp_payments_has_cursor', *,
-  CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END,
-  nullif(failures, 0) || ' ' || iif(failures = 1, 'row has NULL in id', 'rows have NULL in id'),
-  NULL
-FROM (SELECT julianday(), (SELECT count(*) FROM sqlassay_found) AS failures);
 
 -- db.erp.payments.watermark (build, pipelines/payments.sql)
 DROP TABLE IF EXISTS temp.sqlassay_db_erp_payments_watermark_b08192f6be;
@@ -60,6 +48,22 @@ REPLACE INTO sqlassay_result SELECT 'check_db_erp_payments_watermark_same_cursor
   (SELECT json_group_array(entry)
     FROM (SELECT DISTINCT json_object('cursor_name', quote(`cursor_name`)) AS entry
     FROM (SELECT * FROM sqlassay_found LIMIT 200) LIMIT 5) WHERE failures)
+FROM (SELECT julianday(), (SELECT count(*) FROM sqlassay_found) AS failures
+  WHERE 'db.erp.payments.watermark' IN sqlassay_clear);
+
+-- check_db_erp_payments_watermark_null_cursors (check, pipelines/payments.sql)
+-- Rows without a cursor are read by a first run alone, and never through a window.
+WITH sqlassay_found AS NOT MATERIALIZED (
+  WITH sqlassay_src_db_erp_payments_090d736ace AS NOT MATERIALIZED (
+    SELECT * FROM `erp.payments` AS sqlassay_row
+  )
+  SELECT * FROM (
+SELECT id FROM sqlassay_src_db_erp_payments_090d736ace WHERE id IS NULL
+  ) AS sqlassay_query)
+REPLACE INTO sqlassay_result SELECT 'check_db_erp_payments_watermark_null_cursors', *,
+  CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END,
+  nullif(failures, 0) || ' ' || iif(failures = 1, 'row returned', 'rows returned'),
+  (SELECT json_group_array(json_object('id', quote(`id`))) FROM (SELECT * FROM sqlassay_found LIMIT 5) WHERE failures)
 FROM (SELECT julianday(), (SELECT count(*) FROM sqlassay_found) AS failures
   WHERE 'db.erp.payments.watermark' IN sqlassay_clear);
 
@@ -157,7 +161,7 @@ WHERE NOT EXISTS (SELECT 1 FROM sqlite_temp_master
   WHERE name IN ('sqlassay_payments_set_aside_5b1969e14d', 'sqlassay_offenders')) AND 'payments' IN sqlassay_clear;
 CREATE TEMP TABLE sqlassay_offenders AS
 SELECT * FROM (SELECT sqlassay_row._rowid_ AS sqlassay_id,
-  substring(CASE WHEN `currency` IS NULL THEN ',check_payments_not_null_currency' ELSE '' END || 
+  substring(CASE WHEN `currency` IS NULL THEN ',check_payments_not_null_currency' ELSE '' END ||
     CASE WHEN CASE WHEN +`amount` BETWEEN 0 AND 1e308 OR `amount` IS NULL THEN 0
         WHEN typeof(`amount`) IN ('integer', 'real') THEN +`amount` < 0 OR +`amount` IN (-9e999, 9e999)
         WHEN +`amount` <= CAST(9e999 AS REAL) AND NOT instr(`amount`, char(0))
@@ -204,9 +208,9 @@ DROP TABLE IF EXISTS temp.sqlassay_payments_922fb3c037;
 -- THE REPORT: each node, with those that can hold it back. The last statement raises if the run failed.
 DROP VIEW IF EXISTS temp.sqlassay_report;
 CREATE TEMP VIEW sqlassay_report AS WITH listed (node, scope, needs) AS (VALUES
-  ('check_src_db__erp_payments_has_cursor', 'src_db__erp_payments 733d7340', '[]'),
   ('db.erp.payments.watermark', 'db.erp.payments.watermark', '[]'),
   ('check_db_erp_payments_watermark_same_cursor', 'db.erp.payments.watermark', '["db.erp.payments.watermark"]'),
+  ('check_db_erp_payments_watermark_null_cursors', '', '["db.erp.payments.watermark"]'),
   ('db.erp.payments.new_rows', 'db.erp.payments.new_rows', '["db.erp.payments.watermark"]'),
   ('payments', 'payments', '["db.erp.payments.new_rows"]'),
   ('check_payments_not_null_currency', 'payments 13c787d4', '["payments"]'),

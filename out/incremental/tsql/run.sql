@@ -248,7 +248,8 @@ IF @granted < 0 THROW 50000, N'sqlassay: a lock was not granted', 1;
 EXEC @granted = sys.sp_getapplock 'sqlassay 84d5eaf713c96eec', 'Exclusive', 'Session', -1;
 IF @granted < 0 THROW 50000, N'sqlassay: a lock was not granted', 1;
 EXEC #sqlassay_screen @report OUT, N'[erp].[payments]',
-  N'["check_src_db__erp_payments_has_cursor", "db.erp.payments.watermark", "db.erp.payments.new_rows"]';
+  N'["db.erp.payments.watermark", "check_db_erp_payments_watermark_null_cursors",
+  "db.erp.payments.new_rows"]';
 EXEC #sqlassay_screen @report OUT, N'[reporting].[payments]', N'["db.reporting.payments"]';
 EXEC #sqlassay_screen @report OUT, N'[quality].[held_payments]', N'["payments.quarantine"]';
 
@@ -264,13 +265,6 @@ IF object_id(N'[sqlassay].[watermarks]') IS NULL BEGIN TRY
     run_id nvarchar(400) COLLATE Latin1_General_100_BIN2, run_at datetime2
   );', N'@target nvarchar(max)', N'[sqlassay].[watermarks]';
 END TRY BEGIN CATCH PRINT error_message(); END CATCH;
-
--- check_src_db__erp_payments_has_cursor (check, pipelines/payments.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-EXEC #sqlassay_run @report OUT, N'check_src_db__erp_payments_has_cursor', @private = 1, @one = N'row has NULL in id',
-  @many = N'rows have NULL in id', @grade = N'
-  CASE WHEN failures > 0 THEN ''warn'' ELSE ''pass'' END', @query = N'
-  SELECT * FROM [erp].[payments] WHERE [id] IS NULL';
 
 -- db.erp.payments.watermark (build, pipelines/payments.sql)
 DROP TABLE IF EXISTS #sqlassay_db_erp_payments_watermark_b08192f6be;
@@ -309,6 +303,15 @@ EXEC #sqlassay_run @report OUT, N'check_db_erp_payments_watermark_same_cursor',
           + N''|'' NOT IN (N''id|''), 1, 0)
     ELSE CAST(N''a listed value cannot be read as '' + @kind_cursor_name + left(CONVERT(nvarchar(4000), [cursor_name],
       @style_cursor_name), 0) AS int) END = 1';
+
+-- check_db_erp_payments_watermark_null_cursors (check, pipelines/payments.sql)
+-- Rows without a cursor are read by a first run alone, and never through a window.
+EXEC #sqlassay_run @report OUT, N'check_db_erp_payments_watermark_null_cursors',
+  @needs = N'["db.erp.payments.watermark"]', @one = N'row returned', @many = N'rows returned', @shown = 'rows',
+  @grade = N'
+  CASE WHEN failures > 0 THEN ''warn'' ELSE ''pass'' END', @query = N'
+SELECT id FROM (SELECT * FROM [erp].[payments] AS sqlassay_row
+) AS [src_db__erp_payments] WHERE id IS NULL';
 
 -- db.erp.payments.new_rows (build, pipelines/payments.sql)
 DROP TABLE IF EXISTS #sqlassay_db_erp_payments_new_rows_4703282d07;
@@ -392,7 +395,7 @@ EXEC #sqlassay_run @report OUT, N'payments.set_aside', @needs = N'["payments"]',
   @into = '#sqlassay_payments_set_aside_5b1969e14d', @probe = N'
   SELECT sqlassay_row.[amount] AS [amount] FROM #sqlassay_payments_922fb3c037 AS sqlassay_row', @query = N'
   SELECT sqlassay_row.*, substring(concat(
-      CASE WHEN [currency] IS NULL THEN N'',check_payments_not_null_currency'' ELSE '''' END, 
+      CASE WHEN [currency] IS NULL THEN N'',check_payments_not_null_currency'' ELSE '''' END,
       CASE WHEN EXISTS (SELECT 1
         FROM (SELECT iif(@kind_amount = ''char'', rtrim(CONVERT(nvarchar(4000), [amount], @style_amount)),
           CONVERT(nvarchar(4000), [amount], @style_amount)) COLLATE Latin1_General_100_BIN2 AS number) AS given
@@ -434,9 +437,10 @@ DROP TABLE IF EXISTS #sqlassay_typed_e6b4c06d88; CREATE TABLE #sqlassay_typed_e6
 DROP TABLE IF EXISTS #sqlassay_typed_047b52da81; CREATE TABLE #sqlassay_typed_047b52da81 (sqlassay_empty bit);
 BEGIN TRANSACTION;
 EXEC #sqlassay_run @report OUT, N'db.reporting.payments', @part = 1, @total = @converted OUT,
-  @needs = N'["payments", "check_db_erp_payments_watermark_same_cursor", "check_payments_not_null_currency",
-  "check_payments_range_amount", "check_payments_unique_id", "payments.set_aside", "db.erp.payments.watermark",
-  "db.erp.payments.new_rows"]', @code = N'
+  @needs = N'["payments", "check_db_erp_payments_watermark_same_cursor",
+  "check_db_erp_payments_watermark_null_cursors", "check_payments_not_null_currency", "check_payments_range_amount",
+  "check_payments_unique_id", "payments.set_aside", "db.erp.payments.watermark", "db.erp.payments.new_rows"]',
+    @code = N'
   EXEC #sqlassay_fit N''[reporting].[payments]'', ''append'', NULL, ''#sqlassay_typed_e6b4c06d88'',
     ''#sqlassay_payments_922fb3c037'', @total OUT';
 
@@ -500,8 +504,8 @@ EXEC sys.sp_releaseapplock 'sqlassay 84d5eaf713c96eec', 'Session';
 -- THE REPORT. A node without a result erred. The last statement raises if the run failed.
 SELECT TOP (1) WITH TIES CAST([key] AS int) AS position, value AS node, failures, message, sample,
   replace(coalesce(status, 'error'), 'excused', 'skipped') AS status INTO #sqlassay_report
-FROM openjson(N'["check_src_db__erp_payments_has_cursor", "db.erp.payments.watermark",
-  "check_db_erp_payments_watermark_same_cursor", "db.erp.payments.new_rows", "payments",
+FROM openjson(N'["db.erp.payments.watermark", "check_db_erp_payments_watermark_same_cursor",
+  "check_db_erp_payments_watermark_null_cursors", "db.erp.payments.new_rows", "payments",
   "check_payments_not_null_currency", "check_payments_range_amount", "payments.set_aside",
   "check_payments_unique_id", "db.reporting.payments", "payments.quarantine"]')
 LEFT JOIN openjson(@report) WITH (node nvarchar(max), status varchar(7), failures bigint, message nvarchar(max),

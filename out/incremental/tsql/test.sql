@@ -117,7 +117,8 @@ EXEC (N'CREATE PROCEDURE #sqlassay_screen @report nvarchar(max) OUT, @target nva
     + iif(error_number() = 57000, '' may be filtered by row-level security'', '' cannot be read'') AS message
     FROM openjson(@nodes) FOR JSON PATH, WITHOUT_ARRAY_WRAPPER) + '',''); END CATCH');
 EXEC #sqlassay_screen @report OUT, N'[erp].[payments]',
-  N'["check_src_db__erp_payments_has_cursor", "db.erp.payments.watermark", "db.erp.payments.new_rows"]';
+  N'["db.erp.payments.watermark", "check_db_erp_payments_watermark_null_cursors",
+  "db.erp.payments.new_rows"]';
 
 -- The watermarks: how far each sink has read each incremental source.
 IF object_id(N'[sqlassay].[watermarks]') IS NULL BEGIN TRY
@@ -131,13 +132,6 @@ IF object_id(N'[sqlassay].[watermarks]') IS NULL BEGIN TRY
     run_id nvarchar(400) COLLATE Latin1_General_100_BIN2, run_at datetime2
   );', N'@target nvarchar(max)', N'[sqlassay].[watermarks]';
 END TRY BEGIN CATCH PRINT error_message(); END CATCH;
-
--- check_src_db__erp_payments_has_cursor (check, pipelines/payments.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-EXEC #sqlassay_run @report OUT, N'check_src_db__erp_payments_has_cursor', @private = 1, @one = N'row has NULL in id',
-  @many = N'rows have NULL in id', @grade = N'
-  CASE WHEN failures > 0 THEN ''warn'' ELSE ''pass'' END', @query = N'
-  SELECT * FROM [erp].[payments] WHERE [id] IS NULL';
 
 -- db.erp.payments.watermark (build, pipelines/payments.sql)
 DROP TABLE IF EXISTS #sqlassay_db_erp_payments_watermark_b08192f6be;
@@ -176,6 +170,15 @@ EXEC #sqlassay_run @report OUT, N'check_db_erp_payments_watermark_same_cursor',
           + N''|'' NOT IN (N''id|''), 1, 0)
     ELSE CAST(N''a listed value cannot be read as '' + @kind_cursor_name + left(CONVERT(nvarchar(4000), [cursor_name],
       @style_cursor_name), 0) AS int) END = 1';
+
+-- check_db_erp_payments_watermark_null_cursors (check, pipelines/payments.sql)
+-- Rows without a cursor are read by a first run alone, and never through a window.
+EXEC #sqlassay_run @report OUT, N'check_db_erp_payments_watermark_null_cursors',
+  @needs = N'["db.erp.payments.watermark"]', @one = N'row returned', @many = N'rows returned', @shown = 'rows',
+  @grade = N'
+  CASE WHEN failures > 0 THEN ''warn'' ELSE ''pass'' END', @query = N'
+SELECT id FROM (SELECT * FROM [erp].[payments] AS sqlassay_row
+) AS [src_db__erp_payments] WHERE id IS NULL';
 
 -- db.erp.payments.new_rows (build, pipelines/payments.sql)
 DROP TABLE IF EXISTS #sqlassay_db_erp_payments_new_rows_4703282d07;
@@ -261,7 +264,7 @@ EXEC #sqlassay_run @report OUT, N'payments.set_aside', @needs = N'["payments"]',
   @into = '#sqlassay_payments_set_aside_5b1969e14d', @probe = N'
   SELECT sqlassay_row.[amount] AS [amount] FROM #sqlassay_payments_922fb3c037 AS sqlassay_row', @query = N'
   SELECT sqlassay_row.*, substring(concat(
-      CASE WHEN [currency] IS NULL THEN N'',check_payments_not_null_currency'' ELSE '''' END, 
+      CASE WHEN [currency] IS NULL THEN N'',check_payments_not_null_currency'' ELSE '''' END,
       CASE WHEN EXISTS (SELECT 1
         FROM (SELECT iif(@kind_amount = ''char'', rtrim(CONVERT(nvarchar(4000), [amount], @style_amount)),
           CONVERT(nvarchar(4000), [amount], @style_amount)) COLLATE Latin1_General_100_BIN2 AS number) AS given
@@ -303,8 +306,8 @@ DROP TABLE #sqlassay_payments_922fb3c037;
 -- THE REPORT. A node without a result erred. The last statement raises if the run failed.
 SELECT TOP (1) WITH TIES CAST([key] AS int) AS position, value AS node, failures, message, sample,
   replace(coalesce(status, 'error'), 'excused', 'skipped') AS status INTO #sqlassay_report
-FROM openjson(N'["check_src_db__erp_payments_has_cursor", "db.erp.payments.watermark",
-  "check_db_erp_payments_watermark_same_cursor", "db.erp.payments.new_rows", "payments",
+FROM openjson(N'["db.erp.payments.watermark", "check_db_erp_payments_watermark_same_cursor",
+  "check_db_erp_payments_watermark_null_cursors", "db.erp.payments.new_rows", "payments",
   "check_payments_not_null_currency", "check_payments_range_amount", "payments.set_aside",
   "check_payments_unique_id"]')
 LEFT JOIN openjson(@report) WITH (node nvarchar(max), status varchar(7), failures bigint, message nvarchar(max),

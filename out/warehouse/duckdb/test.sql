@@ -96,14 +96,6 @@ SET VARIABLE "result of check_erp_stock_freshness_counted_at" = (WITH sqlassay_f
         ELSE 'the newest value, ' || CAST(newest AS TEXT) || ', is within 24h' END
         || CASE WHEN ahead > 0 THEN '; ignored as more than 24 hours ahead: ' || ahead ELSE '' END AS message
         FROM sqlassay_found AS found));
-SET VARIABLE "rows of src_db__erp_stock 94187ffc" = (SELECT sqlassay_note('rows', count(*)) FROM "erp"."stock");
-
--- check_src_db__erp_stock_has_cursor (check, pipelines/stock_current.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-SET VARIABLE "result of check_src_db__erp_stock_has_cursor" = (WITH sqlassay_found AS (
-  SELECT * FROM "erp"."stock" WHERE "counted_at" IS NULL)
-  FROM sqlassay_count('row has NULL in counted_at', 'rows have NULL in counted_at',
-    grade := CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END));
 
 -- db.erp.stock.watermark (build, pipelines/stock_current.sql)
 DROP TABLE IF EXISTS temp.main.sqlassay_db_erp_stock_watermark_cb3b827928;
@@ -131,6 +123,22 @@ SET VARIABLE "result of check_db_erp_stock_watermark_same_cursor" = (WITH sqlass
     ELSE NOT list_contains(cast_to_type(['counted_at'], ["cursor_name"]), "cursor_name") END)
   FROM sqlassay_count_and_sample('row has an unlisted cursor_name', 'rows have an unlisted cursor_name')
     WHERE sqlassay_clear('db.erp.stock.watermark'));
+
+-- check_db_erp_stock_watermark_null_cursors (check, pipelines/stock_current.sql)
+-- Rows without a cursor are read by a first run alone, and never through a window.
+CREATE OR REPLACE TEMP VIEW sqlassay_found AS
+  WITH sqlassay_src_db_erp_stock_16f3f70162 AS NOT MATERIALIZED (
+    SELECT * FROM "erp"."stock" AS sqlassay_row
+  )
+  SELECT * FROM (
+SELECT counted_at FROM sqlassay_src_db_erp_stock_16f3f70162 WHERE counted_at IS NULL
+  ) AS sqlassay_query;
+SET VARIABLE "result of check_db_erp_stock_watermark_null_cursors" = (
+  FROM sqlassay_count('row returned', 'rows returned',
+    grade := CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END) WHERE sqlassay_clear('db.erp.stock.watermark'));
+SET VARIABLE "sample of check_db_erp_stock_watermark_null_cursors"
+  = sqlassay_sample('check_db_erp_stock_watermark_null_cursors');
+DROP VIEW IF EXISTS temp.main.sqlassay_found;
 
 -- db.erp.stock.new_rows (build, pipelines/stock_current.sql)
 DROP TABLE IF EXISTS temp.main.sqlassay_db_erp_stock_new_rows_687ceb4e83;
@@ -191,9 +199,9 @@ RESET VARIABLE sqlassay_report;
 SET VARIABLE sqlassay_report = (WITH node AS (SELECT row_number() OVER () AS position, * FROM (VALUES
     ('check_erp_stock_not_null_sku_on_hand', 'erp.stock bea3e87e', []),
     ('check_erp_stock_freshness_counted_at', 'erp.stock bea3e87e', []),
-    ('check_src_db__erp_stock_has_cursor', 'src_db__erp_stock 94187ffc', []),
     ('db.erp.stock.watermark', '', []),
     ('check_db_erp_stock_watermark_same_cursor', 'db.erp.stock.watermark', ['db.erp.stock.watermark']),
+    ('check_db_erp_stock_watermark_null_cursors', '', ['db.erp.stock.watermark']),
     ('db.erp.stock.new_rows', '', ['db.erp.stock.watermark']),
     ('stock_current', '', ['db.erp.stock.new_rows']),
     ('check_stock_current_unique_sku', 'stock_current', ['stock_current']),

@@ -26,9 +26,9 @@ SET character_set_client = utf8mb4, character_set_results = utf8mb4, collation_c
   optimizer_switch = 'subquery_cache=off,condition_pushdown_from_having=off', tx_isolation = 'READ-COMMITTED' */;
 SET @sqlassay_run = if(row_count() >= 0 AND @sqlassay_ready, uuid(), NULL),
   @sqlassay_room = @@max_allowed_packet DIV 4, @sqlassay_check_erp_stock_not_null_sku_on_hand = '[]',
-  @sqlassay_check_erp_stock_freshness_counted_at = '[]', @sqlassay_check_src_db__erp_stock_has_cursor = '[]',
-  @sqlassay_nodeb54b152e33_db_erp_stock_watermark = '[]', @sqlassay_check_db_erp_stock_watermark_same_cursor = '[]',
-  @sqlassay_nodedadbbfa8de_db_erp_stock_new_rows = '[]', @sqlassay_node_stock_current = '[]',
+  @sqlassay_check_erp_stock_freshness_counted_at = '[]', @sqlassay_nodeb54b152e33_db_erp_stock_watermark = '[]',
+  @sqlassay_check_db_erp_stock_watermark_same_cursor = '[]', @sqlassay_check_db_erp_stock_watermark_null_cursors
+  = '[]', @sqlassay_nodedadbbfa8de_db_erp_stock_new_rows = '[]', @sqlassay_node_stock_current = '[]',
   @sqlassay_check_stock_current_unique_sku = '[]', @sqlassay_check_stock_current_never_negative = '[]';
 
 -- From @sqlassay_check, composes a statement that counts a query's rows, and one that samples them.
@@ -115,19 +115,6 @@ SELECT json_array(if(failures > 0, 'fail', 'pass'), failures, message, NULL,
       ) AS candidates WHERE candidate IS NOT NULL) AS moments) AS found) AS verdict INTO
         @sqlassay_check_erp_stock_freshness_counted_at;
 
--- The rows in scope of src_db__erp_stock
-SET @sqlassay_scope_1 = NULL;
-SELECT json_array((SELECT count(*) FROM `erp`.`stock`),
-  timestampdiff(microsecond, now(6), sysdate(6))) INTO @sqlassay_scope_1;
-
--- check_src_db__erp_stock_has_cursor (check, pipelines/stock_current.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-SET @sqlassay_check = json_object('result', '@sqlassay_check_src_db__erp_stock_has_cursor', 'scope', @sqlassay_scope_1,
-  'shows', 'rows', 'one', 'row has NULL in counted_at', 'many', 'rows have NULL in counted_at',
-  'grade', "CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END", 'query', "
-  SELECT * FROM `erp`.`stock` WHERE `counted_at` IS NULL");
-EXECUTE sqlassay_compose; PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
-
 -- db.erp.stock.watermark (build, pipelines/stock_current.sql)
 SET @sqlassay_since = now(6), @sqlassay_columns = '[]', @sqlassay_problem = NULL, @sqlassay = @sqlassay_run IS NOT NULL;
 DROP TEMPORARY TABLE IF EXISTS sqlassay_db_erp_stock_watermark_cb3b827928, sqlassay_typed_b54b152e33;
@@ -166,6 +153,22 @@ SET @sqlassay_check = if(json_value(@sqlassay_nodeb54b152e33_db_erp_stock_waterm
     THEN if(CHARSET(concat(`cursor_name`)) = 'binary', CAST(`cursor_name` AS BINARY),
     CAST(CONVERT(`cursor_name` USING utf8mb4) AS BINARY)) NOT IN ('counted_at')
     ELSE exp(710 * length(concat('a listed value is no value of the type of ', `cursor_name`))) END"), '{}');
+EXECUTE sqlassay_compose; PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
+PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
+
+-- check_db_erp_stock_watermark_null_cursors (check, pipelines/stock_current.sql)
+-- Rows without a cursor are read by a first run alone, and never through a window.
+SET @sqlassay_check = if(json_value(@sqlassay_nodeb54b152e33_db_erp_stock_watermark, '$[0]')
+  IN ('pass', 'warn', 'excused'),
+  json_object('result', '@sqlassay_check_db_erp_stock_watermark_null_cursors', 'one', 'row returned',
+  'many', 'rows returned', 'columns', json_array('counted_at'),
+  'grade', "CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END", 'query', "
+  WITH sqlassay_src_db_erp_stock_16f3f70162 AS (
+    SELECT * FROM `erp`.`stock` AS sqlassay_row
+  )
+  SELECT * FROM (
+SELECT counted_at FROM sqlassay_src_db_erp_stock_16f3f70162 WHERE counted_at IS NULL
+  ) AS sqlassay_query"), '{}');
 EXECUTE sqlassay_compose; PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
 PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
 
@@ -273,9 +276,10 @@ DROP TEMPORARY TABLE IF EXISTS sqlassay_stock_current_951b89f98f, sqlassay_typed
 SET @sqlassay_report = json_array(
   json_array('check_erp_stock_not_null_sku_on_hand', @sqlassay_check_erp_stock_not_null_sku_on_hand),
   json_array('check_erp_stock_freshness_counted_at', @sqlassay_check_erp_stock_freshness_counted_at),
-  json_array('check_src_db__erp_stock_has_cursor', @sqlassay_check_src_db__erp_stock_has_cursor),
   json_array('db.erp.stock.watermark', @sqlassay_nodeb54b152e33_db_erp_stock_watermark),
   json_array('check_db_erp_stock_watermark_same_cursor', @sqlassay_check_db_erp_stock_watermark_same_cursor,
+    json_array(json_array('db.erp.stock.watermark', left(@sqlassay_nodeb54b152e33_db_erp_stock_watermark, 9)))),
+  json_array('check_db_erp_stock_watermark_null_cursors', @sqlassay_check_db_erp_stock_watermark_null_cursors,
     json_array(json_array('db.erp.stock.watermark', left(@sqlassay_nodeb54b152e33_db_erp_stock_watermark, 9)))),
   json_array('db.erp.stock.new_rows', @sqlassay_nodedadbbfa8de_db_erp_stock_new_rows,
     json_array(json_array('db.erp.stock.watermark', left(@sqlassay_nodeb54b152e33_db_erp_stock_watermark, 9)))),

@@ -129,16 +129,6 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_erp_stock_fre
         || CASE WHEN ahead > 0 THEN '; ignored as more than 24 hours ahead: ' || ahead ELSE '' END AS message
         FROM sqlassay_found AS found$sql$;$code$); END $$;
 
--- check_src_db__erp_stock_has_cursor (check, pipelines/stock_current.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_src_db__erp_stock_has_cursor', NULL,
-  $code$ private := true;
-  source := $sql$ FROM "erp"."stock"$sql$; measures := ARRAY[
-  ['check_src_db__erp_stock_has_cursor', $sql$count(*) FILTER (WHERE "counted_at" IS NOT DISTINCT FROM NULL)$sql$]];
-  query := $sql$SELECT * FROM "erp"."stock" WHERE "counted_at" IS NOT DISTINCT FROM NULL$sql$;
-  grade := $sql$CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END$sql$;
-  one := 'row has NULL in counted_at'; many := 'rows have NULL in counted_at';$code$); END $$;
-
 -- db.erp.stock.watermark (build, pipelines/stock_current.sql)
 DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'db.erp.stock.watermark', NULL, $code$
   DROP TABLE IF EXISTS pg_temp.sqlassay_db_erp_stock_watermark_cb3b827928 CASCADE;
@@ -168,6 +158,20 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_db_erp_stock_
       ((ARRAY[CASE WHEN false THEN "cursor_name" END, 'counted_at'])[2:]::text[])$sql$;
   one := 'row has an unlisted cursor_name'; many := 'rows have an unlisted cursor_name'; shows := 'values';$code$);
     END $$;
+
+-- check_db_erp_stock_watermark_null_cursors (check, pipelines/stock_current.sql)
+-- Rows without a cursor are read by a first run alone, and never through a window.
+DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_db_erp_stock_watermark_null_cursors',
+  ARRAY['db.erp.stock.watermark'], $code$ scope := NULL;
+  query := $sql$
+    WITH sqlassay_src_db_erp_stock_16f3f70162 AS NOT MATERIALIZED (
+      SELECT * FROM "erp"."stock" AS sqlassay_row
+    )
+    SELECT * FROM (
+SELECT counted_at FROM sqlassay_src_db_erp_stock_16f3f70162 WHERE counted_at IS NULL
+    ) AS sqlassay_query$sql$;
+  grade := $sql$CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END$sql$;
+  one := 'row returned'; many := 'rows returned'; shows := 'rows';$code$); END $$;
 
 -- db.erp.stock.new_rows (build, pipelines/stock_current.sql)
 DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'db.erp.stock.new_rows', ARRAY['db.erp.stock.watermark'],
@@ -232,9 +236,9 @@ DO $$ BEGIN PERFORM set_config('sqlassay.report', json_agg(jsonb_build_object('n
   'message', 'blocked by ' || blockers) ELSE '{"status": "error", "message": "not run"}' END)::text, false) FROM (VALUES
   ('check_erp_stock_not_null_sku_on_hand', NULL),
   ('check_erp_stock_freshness_counted_at', NULL),
-  ('check_src_db__erp_stock_has_cursor', NULL),
   ('db.erp.stock.watermark', NULL),
   ('check_db_erp_stock_watermark_same_cursor', ARRAY['db.erp.stock.watermark']),
+  ('check_db_erp_stock_watermark_null_cursors', ARRAY['db.erp.stock.watermark']),
   ('db.erp.stock.new_rows', ARRAY['db.erp.stock.watermark']),
   ('stock_current', ARRAY['db.erp.stock.new_rows']),
   ('check_stock_current_unique_sku', ARRAY['stock_current']),

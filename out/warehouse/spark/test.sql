@@ -100,16 +100,6 @@ BEGIN SET (sqlassay_node) = (VALUES 'check_erp_stock_freshness_counted_at'); IF 
         FROM sqlassay_found AS found));
 END IF; END;
 
--- check_src_db__erp_stock_has_cursor (check, pipelines/stock_current.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-BEGIN SET (sqlassay_node) = (VALUES 'check_src_db__erp_stock_has_cursor'); IF sqlassay_is_due() THEN
-  CREATE OR REPLACE TEMPORARY VIEW sqlassay_found AS SELECT struct(*) AS entry FROM (
-    SELECT * FROM `erp`.`stock` AS sqlassay_row WHERE sqlassay_row.`counted_at` IS NULL);
-  SET (sqlassay_failures) = (FROM sqlassay_count);
-  SET (sqlassay_results) = (SELECT sqlassay_graded('row has NULL in counted_at', 'rows have NULL in counted_at', grade)
-    FROM (SELECT CASE WHEN sqlassay_failures > 0 THEN 'warn' ELSE 'pass' END AS grade));
-END IF; END;
-
 -- db.erp.stock.watermark (build, pipelines/stock_current.sql)
 BEGIN SET (sqlassay_node) = (VALUES 'db.erp.stock.watermark'); IF sqlassay_is_due() THEN
   CREATE OR REPLACE TEMPORARY VIEW sqlassay_db_erp_stock_watermark_cb3b827928 AS SELECT sink, cursor_name, version,
@@ -144,6 +134,23 @@ IF sqlassay_is_due(array('db.erp.stock.watermark')) THEN
       ELSE sqlassay_row.`cursor_name` NOT IN ('counted_at') END);
   SET (sqlassay_failures) = (FROM sqlassay_count);
   SET sqlassay_results = sqlassay_graded('row has an unlisted cursor_name', 'rows have an unlisted cursor_name');
+  IF sqlassay_results[sqlassay_node].status <> 'pass' THEN SET (sqlassay_results) = (FROM sqlassay_sample); END IF;
+END IF; END;
+
+-- check_db_erp_stock_watermark_null_cursors (check, pipelines/stock_current.sql)
+-- Rows without a cursor are read by a first run alone, and never through a window.
+BEGIN SET (sqlassay_node) = (VALUES 'check_db_erp_stock_watermark_null_cursors');
+IF sqlassay_is_due(array('db.erp.stock.watermark')) THEN
+  CREATE OR REPLACE TEMPORARY VIEW sqlassay_found AS SELECT struct(*) AS entry, array() AS hidden FROM (
+    WITH sqlassay_src_db_erp_stock_16f3f70162 AS (
+      SELECT * FROM `erp`.`stock` AS sqlassay_row
+    )
+    SELECT * FROM (
+SELECT counted_at FROM sqlassay_src_db_erp_stock_16f3f70162 WHERE counted_at IS NULL
+    ) AS sqlassay_query);
+  SET (sqlassay_failures) = (FROM sqlassay_count);
+  SET (sqlassay_results) = (SELECT sqlassay_graded('row returned', 'rows returned', grade)
+    FROM (SELECT CASE WHEN sqlassay_failures > 0 THEN 'warn' ELSE 'pass' END AS grade));
   IF sqlassay_results[sqlassay_node].status <> 'pass' THEN SET (sqlassay_results) = (FROM sqlassay_sample); END IF;
 END IF; END;
 
@@ -221,9 +228,9 @@ SELECT node, coalesce(replace(r.status, 'excused', 'skipped'), if(is_free, 'erro
 FROM (SELECT node, needs, sqlassay_results[node] AS r, sqlassay_clear(needs) AS is_free FROM VALUES
   ('check_erp_stock_not_null_sku_on_hand', array()),
   ('check_erp_stock_freshness_counted_at', array()),
-  ('check_src_db__erp_stock_has_cursor', array()),
   ('db.erp.stock.watermark', array()),
   ('check_db_erp_stock_watermark_same_cursor', array('db.erp.stock.watermark')),
+  ('check_db_erp_stock_watermark_null_cursors', array('db.erp.stock.watermark')),
   ('db.erp.stock.new_rows', array('db.erp.stock.watermark')),
   ('stock_current', array('db.erp.stock.new_rows')),
   ('check_stock_current_unique_sku', array('stock_current')),

@@ -55,18 +55,6 @@ REPLACE INTO sqlassay_result SELECT 'check_erp_stock_freshness_counted_at', bega
       ELSE 'the newest value, ' || datetime(newest) || '+00' || ', is within 24h' END
       || CASE WHEN ahead > 0 THEN '; ignored as more than 24 hours ahead: ' || ahead ELSE '' END AS message
       FROM sqlassay_found AS found);
-REPLACE INTO sqlassay_result SELECT 'src_db__erp_stock 94187ffc', julianday(), (SELECT count(*) FROM `erp.stock`),
-  NULL, 'check_src_db__erp_stock_has_cursor', NULL;
-
--- check_src_db__erp_stock_has_cursor (check, pipelines/stock_current.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-WITH sqlassay_found AS NOT MATERIALIZED (
-  SELECT * FROM `erp.stock` WHERE `counted_at` IS NULL)
-REPLACE INTO sqlassay_result SELECT 'check_src_db__erp_stock_has_cursor', *,
-  CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END,
-  nullif(failures, 0) || ' ' || iif(failures = 1, 'row has NULL in counted_at', 'rows have NULL in counted_at'),
-  NULL
-FROM (SELECT julianday(), (SELECT count(*) FROM sqlassay_found) AS failures);
 
 -- db.erp.stock.watermark (build, pipelines/stock_current.sql)
 DROP TABLE IF EXISTS temp.sqlassay_db_erp_stock_watermark_cb3b827928;
@@ -97,6 +85,23 @@ REPLACE INTO sqlassay_result SELECT 'check_db_erp_stock_watermark_same_cursor', 
   (SELECT json_group_array(entry)
     FROM (SELECT DISTINCT json_object('cursor_name', quote(`cursor_name`)) AS entry
     FROM (SELECT * FROM sqlassay_found LIMIT 200) LIMIT 5) WHERE failures)
+FROM (SELECT julianday(), (SELECT count(*) FROM sqlassay_found) AS failures
+  WHERE 'db.erp.stock.watermark' IN sqlassay_clear);
+
+-- check_db_erp_stock_watermark_null_cursors (check, pipelines/stock_current.sql)
+-- Rows without a cursor are read by a first run alone, and never through a window.
+WITH sqlassay_found AS NOT MATERIALIZED (
+  WITH sqlassay_src_db_erp_stock_16f3f70162 AS NOT MATERIALIZED (
+    SELECT * FROM `erp.stock` AS sqlassay_row
+  )
+  SELECT * FROM (
+SELECT counted_at FROM sqlassay_src_db_erp_stock_16f3f70162 WHERE counted_at IS NULL
+  ) AS sqlassay_query)
+REPLACE INTO sqlassay_result SELECT 'check_db_erp_stock_watermark_null_cursors', *,
+  CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END,
+  nullif(failures, 0) || ' ' || iif(failures = 1, 'row returned', 'rows returned'),
+  (SELECT json_group_array(json_object('counted_at', quote(`counted_at`))) FROM (SELECT * FROM sqlassay_found LIMIT 5)
+    WHERE failures)
 FROM (SELECT julianday(), (SELECT count(*) FROM sqlassay_found) AS failures
   WHERE 'db.erp.stock.watermark' IN sqlassay_clear);
 
@@ -161,9 +166,9 @@ DROP VIEW IF EXISTS temp.sqlassay_report;
 CREATE TEMP VIEW sqlassay_report AS WITH listed (node, scope, needs) AS (VALUES
   ('check_erp_stock_not_null_sku_on_hand', 'erp.stock bea3e87e', '[]'),
   ('check_erp_stock_freshness_counted_at', 'erp.stock bea3e87e', '[]'),
-  ('check_src_db__erp_stock_has_cursor', 'src_db__erp_stock 94187ffc', '[]'),
   ('db.erp.stock.watermark', 'db.erp.stock.watermark', '[]'),
   ('check_db_erp_stock_watermark_same_cursor', 'db.erp.stock.watermark', '["db.erp.stock.watermark"]'),
+  ('check_db_erp_stock_watermark_null_cursors', '', '["db.erp.stock.watermark"]'),
   ('db.erp.stock.new_rows', 'db.erp.stock.new_rows', '["db.erp.stock.watermark"]'),
   ('stock_current', 'stock_current', '["db.erp.stock.new_rows"]'),
   ('check_stock_current_unique_sku', 'stock_current', '["stock_current"]'),

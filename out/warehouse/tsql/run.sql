@@ -238,7 +238,7 @@ EXEC @granted = sys.sp_getapplock 'sqlassay 908880209a64ea53', 'Exclusive', 'Ses
 IF @granted < 0 THROW 50000, N'sqlassay: a lock was not granted', 1;
 EXEC #sqlassay_screen @report OUT, N'[erp].[stock]',
   N'["check_erp_stock_not_null_sku_on_hand", "check_erp_stock_freshness_counted_at",
-  "check_src_db__erp_stock_has_cursor", "db.erp.stock.watermark", "db.erp.stock.new_rows"]';
+  "db.erp.stock.watermark", "check_db_erp_stock_watermark_null_cursors", "db.erp.stock.new_rows"]';
 EXEC #sqlassay_screen @report OUT, N'[reporting].[stock]', N'["db.reporting.stock"]';
 
 -- The watermarks: how far each sink has read each incremental source.
@@ -289,13 +289,6 @@ EXEC #sqlassay_run @report OUT, N'check_erp_stock_freshness_counted_at', @probe 
       CASE WHEN ahead > 0 THEN concat(N''; ignored as more than 24 hours ahead: '', ahead) ELSE '''' END) AS message
       FROM sqlassay_found AS found';
 
--- check_src_db__erp_stock_has_cursor (check, pipelines/stock_current.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-EXEC #sqlassay_run @report OUT, N'check_src_db__erp_stock_has_cursor', @private = 1,
-  @one = N'row has NULL in counted_at', @many = N'rows have NULL in counted_at', @grade = N'
-  CASE WHEN failures > 0 THEN ''warn'' ELSE ''pass'' END', @query = N'
-  SELECT * FROM [erp].[stock] WHERE [counted_at] IS NULL';
-
 -- db.erp.stock.watermark (build, pipelines/stock_current.sql)
 DROP TABLE IF EXISTS #sqlassay_db_erp_stock_watermark_cb3b827928;
   CREATE TABLE #sqlassay_db_erp_stock_watermark_cb3b827928 (sqlassay_empty bit);
@@ -333,6 +326,14 @@ EXEC #sqlassay_run @report OUT, N'check_db_erp_stock_watermark_same_cursor', @ne
           + N''|'' NOT IN (N''counted_at|''), 1, 0)
     ELSE CAST(N''a listed value cannot be read as '' + @kind_cursor_name + left(CONVERT(nvarchar(4000), [cursor_name],
       @style_cursor_name), 0) AS int) END = 1';
+
+-- check_db_erp_stock_watermark_null_cursors (check, pipelines/stock_current.sql)
+-- Rows without a cursor are read by a first run alone, and never through a window.
+EXEC #sqlassay_run @report OUT, N'check_db_erp_stock_watermark_null_cursors', @needs = N'["db.erp.stock.watermark"]',
+  @one = N'row returned', @many = N'rows returned', @shown = 'rows', @grade = N'
+  CASE WHEN failures > 0 THEN ''warn'' ELSE ''pass'' END', @query = N'
+SELECT counted_at FROM (SELECT * FROM [erp].[stock] AS sqlassay_row
+) AS [src_db__erp_stock] WHERE counted_at IS NULL';
 
 -- db.erp.stock.new_rows (build, pipelines/stock_current.sql)
 DROP TABLE IF EXISTS #sqlassay_db_erp_stock_new_rows_687ceb4e83;
@@ -374,8 +375,9 @@ DROP TABLE IF EXISTS #sqlassay_typed_f41da4751d; CREATE TABLE #sqlassay_typed_f4
 BEGIN TRANSACTION;
 EXEC #sqlassay_run @report OUT, N'db.reporting.stock', @part = 1, @total = @converted OUT,
   @needs = N'["stock_current", "check_erp_stock_not_null_sku_on_hand", "check_erp_stock_freshness_counted_at",
-  "check_db_erp_stock_watermark_same_cursor", "check_stock_current_unique_sku", "check_stock_current_never_negative",
-  "db.erp.stock.watermark", "db.erp.stock.new_rows"]', @code = N'
+  "check_db_erp_stock_watermark_same_cursor", "check_db_erp_stock_watermark_null_cursors",
+  "check_stock_current_unique_sku", "check_stock_current_never_negative", "db.erp.stock.watermark",
+  "db.erp.stock.new_rows"]', @code = N'
   EXEC #sqlassay_fit N''[reporting].[stock]'', ''merge'', N''["sku"]'', ''#sqlassay_typed_f41da4751d'',
     ''#sqlassay_stock_current_951b89f98f'', @total OUT';
 EXEC #sqlassay_run @report OUT, N'db.reporting.stock', @part = 1, @one = N'merge key is NULL or appears more than once',
@@ -416,7 +418,7 @@ EXEC sys.sp_releaseapplock 'sqlassay 908880209a64ea53', 'Session';
 SELECT TOP (1) WITH TIES CAST([key] AS int) AS position, value AS node, failures, message, sample,
   replace(coalesce(status, 'error'), 'excused', 'skipped') AS status INTO #sqlassay_report
 FROM openjson(N'["check_erp_stock_not_null_sku_on_hand", "check_erp_stock_freshness_counted_at",
-  "check_src_db__erp_stock_has_cursor", "db.erp.stock.watermark", "check_db_erp_stock_watermark_same_cursor",
+  "db.erp.stock.watermark", "check_db_erp_stock_watermark_same_cursor", "check_db_erp_stock_watermark_null_cursors",
   "db.erp.stock.new_rows", "stock_current", "check_stock_current_unique_sku", "check_stock_current_never_negative",
   "db.reporting.stock"]')
 LEFT JOIN openjson(@report) WITH (node nvarchar(max), status varchar(7), failures bigint, message nvarchar(max),

@@ -110,7 +110,7 @@ EXEC (N'CREATE PROCEDURE #sqlassay_screen @report nvarchar(max) OUT, @target nva
     FROM openjson(@nodes) FOR JSON PATH, WITHOUT_ARRAY_WRAPPER) + '',''); END CATCH');
 EXEC #sqlassay_screen @report OUT, N'[erp].[stock]',
   N'["check_erp_stock_not_null_sku_on_hand", "check_erp_stock_freshness_counted_at",
-  "check_src_db__erp_stock_has_cursor", "db.erp.stock.watermark", "db.erp.stock.new_rows"]';
+  "db.erp.stock.watermark", "check_db_erp_stock_watermark_null_cursors", "db.erp.stock.new_rows"]';
 
 -- The watermarks: how far each sink has read each incremental source.
 IF object_id(N'[sqlassay].[watermarks]') IS NULL BEGIN TRY
@@ -160,13 +160,6 @@ EXEC #sqlassay_run @report OUT, N'check_erp_stock_freshness_counted_at', @probe 
       CASE WHEN ahead > 0 THEN concat(N''; ignored as more than 24 hours ahead: '', ahead) ELSE '''' END) AS message
       FROM sqlassay_found AS found';
 
--- check_src_db__erp_stock_has_cursor (check, pipelines/stock_current.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-EXEC #sqlassay_run @report OUT, N'check_src_db__erp_stock_has_cursor', @private = 1,
-  @one = N'row has NULL in counted_at', @many = N'rows have NULL in counted_at', @grade = N'
-  CASE WHEN failures > 0 THEN ''warn'' ELSE ''pass'' END', @query = N'
-  SELECT * FROM [erp].[stock] WHERE [counted_at] IS NULL';
-
 -- db.erp.stock.watermark (build, pipelines/stock_current.sql)
 DROP TABLE IF EXISTS #sqlassay_db_erp_stock_watermark_cb3b827928;
   CREATE TABLE #sqlassay_db_erp_stock_watermark_cb3b827928 (sqlassay_empty bit);
@@ -204,6 +197,14 @@ EXEC #sqlassay_run @report OUT, N'check_db_erp_stock_watermark_same_cursor', @ne
           + N''|'' NOT IN (N''counted_at|''), 1, 0)
     ELSE CAST(N''a listed value cannot be read as '' + @kind_cursor_name + left(CONVERT(nvarchar(4000), [cursor_name],
       @style_cursor_name), 0) AS int) END = 1';
+
+-- check_db_erp_stock_watermark_null_cursors (check, pipelines/stock_current.sql)
+-- Rows without a cursor are read by a first run alone, and never through a window.
+EXEC #sqlassay_run @report OUT, N'check_db_erp_stock_watermark_null_cursors', @needs = N'["db.erp.stock.watermark"]',
+  @one = N'row returned', @many = N'rows returned', @shown = 'rows', @grade = N'
+  CASE WHEN failures > 0 THEN ''warn'' ELSE ''pass'' END', @query = N'
+SELECT counted_at FROM (SELECT * FROM [erp].[stock] AS sqlassay_row
+) AS [src_db__erp_stock] WHERE counted_at IS NULL';
 
 -- db.erp.stock.new_rows (build, pipelines/stock_current.sql)
 DROP TABLE IF EXISTS #sqlassay_db_erp_stock_new_rows_687ceb4e83;
@@ -247,7 +248,7 @@ DROP TABLE #sqlassay_stock_current_951b89f98f;
 SELECT TOP (1) WITH TIES CAST([key] AS int) AS position, value AS node, failures, message, sample,
   replace(coalesce(status, 'error'), 'excused', 'skipped') AS status INTO #sqlassay_report
 FROM openjson(N'["check_erp_stock_not_null_sku_on_hand", "check_erp_stock_freshness_counted_at",
-  "check_src_db__erp_stock_has_cursor", "db.erp.stock.watermark", "check_db_erp_stock_watermark_same_cursor",
+  "db.erp.stock.watermark", "check_db_erp_stock_watermark_same_cursor", "check_db_erp_stock_watermark_null_cursors",
   "db.erp.stock.new_rows", "stock_current", "check_stock_current_unique_sku", "check_stock_current_never_negative"]')
 LEFT JOIN openjson(@report) WITH (node nvarchar(max), status varchar(7), failures bigint, message nvarchar(max),
   sample nvarchar(max)) AS r ON node = value COLLATE Latin1_General_100_BIN2 AND status <> 'open'
