@@ -2,9 +2,12 @@ from .api.comparing import diff as diff
 from .api.compilation import Options as Options
 from .api.compiling import Compiled as Compiled
 from .api.compiling import compile as compile
+from .api.frames import check as check
 from .api.importing import Imported as Imported
 from .api.importing import import_dbt as import_dbt
 from .api.listing import ls as ls
+from .api.offending import QueryError as QueryError
+from .api.offending import rows as rows
 from .api.querying import queries as queries
 from .api.reporting import ReportNotWrittenError as ReportNotWrittenError
 from .api.reporting import format_report as format_report

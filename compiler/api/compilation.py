@@ -1,17 +1,22 @@
 """What every function that reads a project starts with."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TypedDict
 
 from ..dialect import load_dialect
 from ..emit import Emitter
+from ..emit.params import used_by
 from ..faults import Faults, UsageError
+from ..params import read_values, require_values
 from ..paths import StrPath
 from ..plan import make_plan, select_nodes
 from ..plan.graph import Graph
 from ..plan.nodes import Plan, Script
 from ..read import read_project
+from ..report import Report
+from .retrying import read_retry
 
 
 class Options(TypedDict, total=False):
@@ -19,10 +24,12 @@ class Options(TypedDict, total=False):
 
     select: str | Sequence[str]
     exclude: str | Sequence[str]
+    failed: StrPath | Report | None
     vars: Mapping[str, object]
     env: str | None
     gate: bool
     fail_on_warning: bool
+    full_refresh: bool
 
 
 class Compilation:
@@ -33,22 +40,41 @@ class Compilation:
             raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
         self.options, self.faults = options, Faults()
         self.chosen: set[str] = set()  # the nodes that were selected, without what they need
-        variables, gate, environment = options.get("vars", {}), options.get("gate", False), options.get("env")
-        self.project = read_project(Path(path), variables, gate, self.faults, *filter(None, [environment]))
+        self.retry = None if (failed := options.get("failed")) is None else read_retry(failed)
+        environment = options.get("env")
+        environment = self.retry.environment if self.retry and environment is None else environment
+        variables, gate = options.get("vars", {}), options.get("gate", False)
+        self.project = read_project(Path(path), variables, gate, self.faults, environment)
 
     def plans(self, dialect: str, scripts: Iterable[Script]) -> tuple[Graph, list[Plan]]:
         self.graph = graph = Graph(self.project, load_dialect(dialect).table_key, self.faults)
         select, exclude = (listed(self.options.get("select", ())), listed(self.options.get("exclude", ())))
         try:
-            self.chosen = chosen = select_nodes(graph, select, exclude)
-            return graph, [make_plan(graph, chosen, s, self.options.get("fail_on_warning", False)) for s in scripts]
+            self.chosen = select_nodes(graph, select or ["*"] * bool(self.retry), exclude)
+            if self.retry:
+                self.chosen = self.retry.among(self.chosen, graph, self.faults)
+            return graph, list(map(self._plan, scripts))
         except UsageError:
             self.faults.raise_errors()  # the likelier reason why a selection is empty
             raise
 
+    def _plan(self, script: Script) -> Plan:
+        plan = make_plan(self.graph, self.chosen, script, self.options.get("fail_on_warning", False))
+        params = used_by(plan.nodes, self.project.params)
+        return replace(plan, params=params, full_refresh=self.options.get("full_refresh", False))
+
+    def give(self, emitter: Emitter, plan: Plan, given: Mapping[str, object] | None) -> dict[str, str]:
+        """Hands the parameters' values to the emitter. A retry has those of its report, unless it is given others."""
+        earlier = self.retry.parameters if self.retry else {}
+        kept = {param.name: earlier[param.name] for param in plan.params if param.name in earlier}
+        emitter.params.values = values = read_values(self.project.params, {**kept, **(given or {})}, plan.timezone)
+        require_values(plan.params, values)
+        return values
+
     def prepare(self, dialect: str, scripts: Iterable[Script]) -> tuple[Emitter, list[Plan]]:
         graph, plans = self.plans(dialect, scripts)
         emitter = Emitter(load_dialect(dialect), graph.lineage.staging, self.project.timezone)
+        emitter.params.declared = {param.name: param for param in self.project.params}
         for plan in plans:
             self.faults.extend(fault for node in plan.nodes for fault in graph.refusals(node))
             emitter.find_faults(plan, self.faults)

@@ -1,6 +1,6 @@
 """`run` and `test`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -19,65 +19,57 @@ from .details import explained
 from .reporting import ReportFiles
 
 
-def run(
-    path: StrPath = ".",
-    *,
-    db: object = None,
-    accept: str | Sequence[str] = (),
-    progress: Progress | None = None,
-    details: bool = False,
-    reports: StrPath | Iterable[StrPath] = (),
-    **options: Unpack[Options],
-) -> Report:
+class RunOptions(Options, total=False):
+    """Keyword arguments of `run` and `test`."""
+
+    db: object
+    dialect: str | None
+    params: Mapping[str, object] | None
+    accept: str | Sequence[str]
+    progress: Progress | None
+    details: bool
+    reports: StrPath | Iterable[StrPath]
+
+
+def run(path: StrPath = ".", **options: Unpack[RunOptions]) -> Report:
     """Build, check and write.
 
-    `db` is a DuckDB or SQLite file, a URL or a Spark session; the default is SQLASSAY_DB, else DuckDB in memory.
+    `db` is a DuckDB or SQLite file, a URL, a Spark session, or an open connection of DuckDB or, with `dialect`, of any
+    DB-API driver. The default is SQLASSAY_DB, else DuckDB in memory.
+    `params` are the values of the project's parameters.
     `accept` selects the checks with `max_change` whose baseline starts anew from this run.
     `details` adds each node's SQL and its past runs to the report.
     `reports` are files to write the report to, each in the format of its ending: .html, .xml, .json, .md or .txt.
     """
-    return _execute("run", path, database_of(db), accept, progress, details, ReportFiles(reports), options)
+    return _execute("run", path, options)
 
 
-def test(
-    path: StrPath = ".",
-    *,
-    db: object = None,
-    accept: str | Sequence[str] = (),
-    progress: Progress | None = None,
-    details: bool = False,
-    reports: StrPath | Iterable[StrPath] = (),
-    **options: Unpack[Options],
-) -> Report:
+def test(path: StrPath = ".", **options: Unpack[RunOptions]) -> Report:
     """Build and check, and change no target. The arguments are those of `run`."""
-    return _execute("test", path, database_of(db), accept, progress, details, ReportFiles(reports), options)
+    return _execute("test", path, options)
 
 
 test.__test__ = False  # type: ignore[attr-defined]  # so that pytest does not collect it where it is imported
 
 
-def _execute(
-    script: Script,
-    path: StrPath,
-    database: object,
-    accept: str | Sequence[str],
-    progress: Progress | None,
-    details: bool,
-    files: ReportFiles,
-    options: Options,
-) -> Report:
-    compilation, dialect = Compilation(path, options), dialect_of(database)
+def _execute(script: Script, path: StrPath, options: RunOptions) -> Report:
+    database, files = database_of(options.pop("db", None)), ReportFiles(options.pop("reports", ()))
+    given, accept, progress = options.pop("params", None), options.pop("accept", ()), options.pop("progress", None)
+    details, wanted = options.pop("details", False) or files.need_details, options.pop("dialect", None)
+    compilation, dialect = Compilation(path, options), dialect_of(database, wanted)
     emitter, (plan,) = compilation.prepare(dialect, [script])
     compilation.faults.raise_errors()
     if script == "test" and not plan.has_checks:
         raise UsageError("there is no check to run. Declare one, or widen the selection.")
-    plan = replace(plan, accepted=_accepted(compilation, plan, listed(accept)))
-    files.check(plan, compilation.project.root, database)
+    plan, root = replace(plan, accepted=_accepted(compilation, plan, listed(accept))), compilation.project.root
+    values = compilation.give(emitter, plan, given)
+    files.check(plan, root, database)
     origin = _origin(compilation, plan, label_of(database, dialect))
-    details = details or files.need_details
     history_query = emitter.history_query(plan.history) if details and plan.history else None
-    report = execute(emitter.script(plan), database, compilation.project.root, progress, history_query)
-    report = explained(report, plan, emitter, compilation.project.root, details)
+    report, defaults = execute(emitter.script(plan), database, emitter.dialect, root, progress, history_query)
+    emitter.params.values = values = defaults | values
+    origin = replace(origin, parameters={p.name: values[p.name] for p in plan.params if p.name in values})
+    report = explained(report, plan, emitter, root, details)
     report = replace(report, warnings=compilation.faults.in_file_order(), origin=origin)
     files.write(report)
     return report
@@ -96,7 +88,9 @@ def _accepted(compilation: Compilation, plan: Plan, selectors: Sequence[str]) ->
 
 def _origin(compilation: Compilation, plan: Plan, database: str) -> Origin:
     project, graph = compilation.project, compilation.graph
-    select, exclude = (tuple(listed(compilation.options.get(key, ()))) for key in ("select", "exclude"))
+    options = compilation.options
+    select, exclude = tuple(listed(options.get("select", ()))), tuple(listed(options.get("exclude", ())))
+    select += (f"what failed in {compilation.retry.called}",) if compilation.retry else ()
     whole = plan
     if select or exclude:
         with suppress(UsageError):  # every job may be manual

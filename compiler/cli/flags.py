@@ -1,7 +1,7 @@
 """The arguments that several commands take."""
 
 import json
-from argparse import ArgumentParser, ArgumentTypeError, Namespace, _SubParsersAction
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, _SubParsersAction
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -34,10 +34,12 @@ def project_options(arguments: Namespace) -> "Options":
     return {
         "select": arguments.select,
         "exclude": arguments.exclude,
+        "failed": getattr(arguments, "failed", None),
         "vars": arguments.vars,
         "env": arguments.env,
         "gate": getattr(arguments, "gate", False),
         "fail_on_warning": getattr(arguments, "fail_on_warning", False),
+        "full_refresh": getattr(arguments, "full_refresh", False),
     }
 
 
@@ -53,11 +55,24 @@ def _json_object(text: str) -> dict[str, object]:
     return value
 
 
+class _Param(Action):
+    def __call__(self, parser: ArgumentParser, arguments: Namespace, text: Any, *_: Any) -> None:
+        name, equals, value = text.partition("=")
+        if not equals:
+            parser.error("argument --param: write NAME=VALUE, such as day=2026-01-31")
+        if name in arguments.param:
+            parser.error(f"argument --param: {name!r} is given twice")
+        arguments.param = {**arguments.param, name: value}
+
+
 _SHARED: dict[str, dict[str, Any]] = {
     "path": {"nargs": "?", "default": ".", "metavar": "PATH", "help": "the project (default: this folder)"},
     "--select": {"action": "append", "default": [], "metavar": "SELECTOR", "help": "only these nodes"},
     "--exclude": {"action": "append", "default": [], "metavar": "SELECTOR", "help": "not these nodes"},
-    "--vars": {"type": _json_object, "default": {}, "metavar": "JSON", "help": "override the vars of project.yml"},
+    "--failed": {"metavar": "REPORT", "help": "only what failed, erred or was skipped in this JSON report"},
+    "--param": {"action": _Param, "default": {}, "metavar": "NAME=VALUE", "help": "a parameter's value; repeatable"},
+    "--full-refresh": {"action": "store_true", "help": "read incremental sources as on a first run"},
+    "--vars": {"type": _json_object, "default": {}, "metavar": "JSON", "help": "override the project's vars"},
     "--env": {"metavar": "NAME", "help": "one of the 'environments' of sqlassay.yml"},
     "--gate": {"action": "store_true", "help": "make every pipeline's checks block its writes"},
     "--fail-on-warning": {"action": "store_true", "help": "fail the run if a node warns; its writes still land"},

@@ -8,6 +8,7 @@ from ..dialect.text import comment
 from ..model import File
 from ..names import Table
 from ..plan.nodes import Plan
+from ..sql.query import Query
 
 
 def folders(plan: Plan) -> list[str]:
@@ -16,14 +17,16 @@ def folders(plan: Plan) -> list[str]:
     return sorted({posixpath.dirname(target.path) or "." for target in targets if isinstance(target, File)})
 
 
-def header(plan: Plan, dialect: Dialect, parameters: Mapping[str, list[str]] | None = None) -> str:
+def header(plan: Plan, dialect: Dialect, parameters: Mapping[str, list[str]]) -> str:
     writes, command = plan.writes, dialect.client.format(f"{'<its folder>/' * plan.uses_files}{plan.script}.sql")
     written = sorted(f"{_label(write.target)} ({write.strategy})" for write in writes if plan.script == "run")
+    defaults = [r.table for p in plan.params if isinstance(p.default, Query) for r in p.default.references]
     sections = {
         "Run it from the project's folder" if plan.uses_files else "Run it": [command],
-        **(parameters or {}),
+        **parameters,
         "Create these folders first": folders(plan),
-        "Reads": sorted({_label(rows) for rows in plan.reads}) or ["nothing"],
+        "Reads": sorted({_label(rows) for rows in (*plan.reads, *defaults)}) or ["nothing"],
+        "Full refresh": ["incremental sources are read as on a first run"] if plan.full_refresh else [],
         "Writes": written + ([f"{plan.history} (history)"] if plan.history else []) or ["nothing"],
         "Writes and rolls back": sorted(_label(write.target) for write in writes if plan.script == "test"),
     }

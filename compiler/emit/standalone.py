@@ -1,7 +1,7 @@
 """A node's query for a fresh session, where no run has built anything: a pipeline's rows become CTEs."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 from sqlglot import exp
@@ -10,6 +10,7 @@ from ..dialect.text import as_written, indent, paragraph
 from ..lower.forms import AnyTypeList, CheckQuery, InList, Misfits, RowsWhere
 from ..lower.values import Moment, Values
 from ..model import Dataset, reads_times
+from ..params import Param, marker
 from ..plan.nodes import BuildNode, Node
 from ..plan.order import strong_components
 from ..sql.query import Query
@@ -19,6 +20,8 @@ from .spelling import Spelling
 _STARTS_WITH_SELECT = re.compile(r"SELECT\b")
 
 Built = tuple[Dataset, ...]
+# Another query than a check's own. It may return any column, so it gets the project's time zone.
+Asking = Callable[[CheckSql], str]
 
 
 class Standalone:
@@ -29,8 +32,12 @@ class Standalone:
         self._needs_zone: dict[Query, bool] = {}
         self._head = cache(lambda built: self._relations.with_ctes(self._ctes(built), "") if built else "")
 
-    def of_check(self, check: CheckQuery, most_ctes: int | None = None) -> str | None:
+    def of_check(self, check: CheckQuery, most_ctes: int | None = None, asking: Asking | None = None) -> str | None:
         """None if it needs more than `most_ctes`. Along a chain, all the checks' queries would grow with its square."""
+        with self._spelling.params.outside_run():
+            return self._of_check(check, most_ctes, asking)
+
+    def _of_check(self, check: CheckQuery, most_ctes: int | None, asking: Asking | None) -> str | None:
         node = check.node
         read = [d for query, checked in node.queries() for d in self._spelling.staging.read_by(query, checked)]
         own_rows_unread = node.check.subject == "target" and node.dataset not in read
@@ -42,11 +49,14 @@ class Standalone:
             *map(paragraph, _unseen(check, built)),
             self._fitted(self._spelling.q.preamble(sql, self._head(built))),
         ]
-        return self._whole(sql.query, node, built, _reads_times(check), opening)
+        return self._whole(
+            asking(sql) if asking else sql.query, node, built, bool(asking) or _reads_times(check), opening
+        )
 
     def of_build(self, node: BuildNode, most_ctes: int | None = None) -> str | None:
         built = self._built(node.staged, most_ctes)
-        return None if built is None else self._whole(self._rows_of(node.dataset), node, built, False, [])
+        with self._spelling.params.outside_run():
+            return None if built is None else self._whole(self._rows_of(node.dataset), node, built, False, [])
 
     def _whole(self, query: str, node: Node, built: Built, reads_times: bool, opening: list[str]) -> str:
         if not built or _STARTS_WITH_SELECT.match(query) or self._spelling.dialect.flat_ctes:
@@ -54,6 +64,9 @@ class Standalone:
         else:
             query = self._relations.after_ctes(self._ctes(built), f"\n  {indent(query, 2)}")
         users = [*(query for query, _ in node.queries()), *(d.query for d in (*node.staged, *built) if d.query)]
+        for param in self._spelling.params.without_value(users):
+            users += [param.default] if isinstance(param.default, Query) else []
+            opening = [paragraph(_lacking(param)), *opening]
         query = self._spelling.q.with_settings(query, users)
         has_session_zone = "local_clock" not in self._spelling.dialect.cannot
         needs_zone = reads_times or (has_session_zone and any(map(self._depends_on_zone, users)))
@@ -97,6 +110,12 @@ class Standalone:
             names_a_day = any(re.match(r"\d{4}-", text) for text in query.strings)
             self._needs_zone[query] = self._spelling.timezone != "UTC" or names_a_day or any(True for _ in calls)
         return self._needs_zone[query]
+
+
+def _lacking(param: Param) -> str:
+    if param.default is None:
+        return f"Put the value of the parameter {param.name} in place of {marker(param.name)}."
+    return f"This has the default of the parameter {param.name}. A run may have had another value."
 
 
 def _reads_times(check: CheckQuery) -> bool:

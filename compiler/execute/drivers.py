@@ -24,11 +24,26 @@ def database_of(given: object) -> object:
     return os.fspath(given) if isinstance(given, os.PathLike) else given
 
 
-def dialect_of(database: object) -> str:
-    if not isinstance(database, str):
-        package = type(database).__module__.partition(".")[0]
-        found = [dialect for dialect in _dialects() if package in dialect.packages]
-    elif url := re.match(r"([A-Za-z][\w.-]+)(?:\+\w+)?:(?://|\w+:)", database):
+def dialect_of(database: object, wanted: str | None = None) -> str:
+    """`wanted` is what the caller says that it is, which only a DB-API connection needs."""
+    found = _named_by(database) if isinstance(database, str) else _spoken_by(database)
+    if wanted and found and found not in load_dialect(wanted).folders:
+        raise UsageError(f"the database is one of {found}, and not of {wanted}. Leave the dialect out.")
+    if not (dialect := wanted or found):
+        raise UsageError(
+            f"the database must be a file, a URL, a Spark session or a connection. If this {type(database).__name__} "
+            f"is a DB-API connection, give its dialect: {', '.join(dialect_names())}."
+        )
+    return load_dialect(dialect).name
+
+
+def _spoken_by(session: object) -> str | None:
+    package = type(session).__module__.partition(".")[0].lstrip("_")
+    return _EMBEDDED if package == _EMBEDDED else next((d.name for d in _dialects() if package in d.packages), None)
+
+
+def _named_by(database: str) -> str:
+    if url := re.match(r"([A-Za-z][\w.-]+)(?:\+\w+)?:(?://|\w+:)", database):
         found = [dialect for dialect in _dialects() if url[1].lower() in dialect.schemes]
     elif re.search(r"(?i)(^|[\s;])(password|pwd|host|dbname)\s*=|:.*@", database):
         found = []  # a connection string must not become a file's name
@@ -67,7 +82,11 @@ def _dialects() -> Iterator[Dialect]:
     return map(load_dialect, dialect_names())
 
 
-def open_session(database: object, access: Access) -> Session:
+def open_session(database: object, access: Access, dialect: str | None = None) -> Session:
     # Imported on use: drivers are slow to load, and most are extras.
+    if not isinstance(database, str) and not _spoken_by(database):
+        from .dbapi import borrow
+
+        return borrow(database, access, load_dialect(dialect_of(database, dialect)))
     session: Session = import_module(f".{dialect_of(database)}_session", __package__).connect(database, access)
     return session

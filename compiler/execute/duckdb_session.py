@@ -2,18 +2,24 @@
 
 import errno
 import re
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import parse_qsl, unquote
 
 import duckdb
 
-from ..faults import UnreachableError
+from ..faults import UnreachableError, UsageError
 from ..paths import as_text, on_disk
-from .session import Access, StatementError, brief
+from .export import path_literal, quoted
+from .session import OPEN_WORK, Access, StatementError, brief
+from .streams import BATCH, Batch, Format, Reading, Stream, batches
+
+T = TypeVar("T")
 
 _HINTS = {
     "Invalid unicode": "Name the file's encoding, as in csv: { encoding: latin-1 } or utf-16.",
@@ -25,21 +31,17 @@ _HINTS = {
 }
 # How dialects/duckdb/files.sql.jinja writes a file. The group is its path.
 _FILE_WRITE = re.compile(r"(?s)COPY\s.*\sTO\s+\(coalesce\(getvariable\('sqlassay_draft'\),\s+(sqlassay_fresh\('\w+'\))")
+# Python has no such values as the date 'infinity', a nanosecond or a month.
+_AS_TEXT = re.compile(r"(DATE|TIME|INTERVAL|BIT)[\w ]*")
 
 
 class DuckDbSession:
     def __init__(self, database: str, access: Access) -> None:
         path, read_only = _parse_address(database)
         self.in_memory = str(path) == ":memory:" or not access.needs_file(path)
-        self._worker = ThreadPoolExecutor(1)
-        root, writable = access.root, (access.changes_tables and not read_only) or self.in_memory
+        writable = (access.changes_tables and not read_only) or self.in_memory
         try:
-            self._connection = _connect(":memory:" if self.in_memory else as_text(str(path)), writable)
-            self._connection.execute("SET enable_progress_bar = false; SET SESSION python_enable_replacements = false")
-            with suppress(duckdb.CatalogException):  # before 2.0 the script finds a slower way
-                self._connection.execute("SET SESSION parquet_can_have_nan = true")
-            self._connection.execute(f"SET VARIABLE sqlassay_root = {_literal(root)}")
-            self._connection.execute(f"SET SESSION file_search_path = {_literal(root)}")
+            self._begin(_connect(":memory:" if self.in_memory else as_text(str(path)), writable), access.root)
             stored = self._connection.execute("SELECT path FROM duckdb_databases() WHERE path IS NOT NULL").fetchall()
         except duckdb.Error as error:
             raise UnreachableError(f"cannot open the database: {_one_line(error)}") from None
@@ -47,21 +49,62 @@ class DuckDbSession:
             self.close()
             raise UnreachableError(f"cannot open the database: {path} is a data file. A table file's 'file' checks it.")
 
+    def _begin(self, connection: duckdb.DuckDBPyConnection, root: Path) -> None:
+        self._connection, self._worker = connection, ThreadPoolExecutor(1)
+        connection.execute("SET enable_progress_bar = false; SET SESSION python_enable_replacements = false")
+        with suppress(duckdb.CatalogException):  # before 2.0 the script finds a slower way
+            connection.execute("SET SESSION parquet_can_have_nan = true")
+        connection.execute(f"SET VARIABLE sqlassay_root = {path_literal(root)}")
+        connection.execute(f"SET SESSION file_search_path = {path_literal(root)}")
+
     def execute(self, sql: str, fetch: bool) -> list[tuple[Any, ...]]:
-        # Off the main thread, which stays free to notice Ctrl-C: DuckDB looks for it only between tasks.
-        return self._worker.submit(self._execute, sql, fetch).result()
+        return self._call(partial(self._execute, sql, fetch), sql)
 
     def _execute(self, sql: str, fetch: bool) -> list[tuple[Any, ...]]:
+        if file_write := _FILE_WRITE.match(sql):
+            self._write_file(sql, file_write[1])
+            return []
+        result = self._connection.execute(sql)
+        return result.fetchall() if fetch else []
+
+    def _call(self, work: Callable[[], T], sql: str) -> T:
+        # Off the main thread, which stays free to notice Ctrl-C: DuckDB looks for it only between tasks.
         try:
-            if file_write := _FILE_WRITE.match(sql):
-                self._write_file(sql, file_write[1])
-                return []
-            result = self._connection.execute(sql)
-            return result.fetchall() if fetch else []
+            return self._worker.submit(work).result()
         except duckdb.FatalException:
             raise UnreachableError("lost the database: DuckDB hit a fatal error") from None
         except duckdb.Error as error:
             raise StatementError(type(error).__name__.replace("Exception", " Error"), _one_line(error, sql)) from None
+
+    def stream(self, reading: Reading) -> Stream:
+        columns, types = self._describe(reading)
+        items = (
+            f"CAST(#{place} AS TEXT)"
+            if reading.format == "csv" or (reading.format and _AS_TEXT.fullmatch(type_))
+            else f"#{place}"
+            for place, type_ in enumerate(types, 1)
+        )
+        self.execute(_select(items, reading), fetch=False)
+        first = self._fetch(BATCH)
+        yield [columns]
+        yield first
+        yield from batches(self._fetch)
+
+    def copy(self, reading: Reading, shown: Callable[[list[str]], dict[int, str]], file: Path, format: Format) -> int:
+        """Many times faster than `stream`, and with the columns' own types. `shown` names them by their places."""
+        items = (f"#{place + 1} AS {quoted(name)}" for place, name in shown(self._describe(reading)[0]).items())
+        options = f"FORMAT {format}, USE_TMP_FILE false{', HEADER' * (format == 'csv')}"
+        [(count,)] = self.execute(f"COPY ({_select(items, reading)}) TO {path_literal(file)} ({options})", fetch=True)
+        return int(count)
+
+    def _describe(self, reading: Reading) -> tuple[list[str], list[str]]:
+        for sql in reading.opening:
+            self.execute(sql, fetch=False)
+        described = self.execute(f"DESCRIBE {reading.query}", fetch=True)
+        return [row[0] for row in described], [row[1] for row in described]
+
+    def _fetch(self, count: int) -> Batch:
+        return self._call(partial(self._connection.fetchmany, count), "")
 
     def _write_file(self, sql: str, path_sql: str) -> None:
         """Through a draft that no reader's pattern matches, in case we are killed. SQL alone cannot rename a file."""
@@ -70,22 +113,90 @@ class DuckDbSession:
         try:
             with TemporaryDirectory(prefix=".sqlassay-", dir=target.parent) as folder:
                 draft, before = Path(folder, "draft"), _version(target)
-                self._connection.execute(f"SET VARIABLE sqlassay_draft = {_literal(draft)}; {sql}")
+                self._connection.execute(f"SET VARIABLE sqlassay_draft = {path_literal(draft)}; {sql}")
                 if draft.exists():  # a blocked write makes none
                     if _version(target) != before:
                         raise OSError(errno.EBUSY, "another run wrote it in the meantime")
                     draft.replace(target)
         except OSError as error:
             # Raised inside the database, to end the write's transaction.
-            self._connection.execute(f"SELECT error('cannot write ' || {_literal(target)} || $$: {error.strerror}$$)")
+            self._connection.execute(
+                f"SELECT error('cannot write ' || {path_literal(target)} || $$: {error.strerror}$$)"
+            )
 
     def close(self) -> None:
-        self._connection.interrupt()
-        self._worker.shutdown()
+        self._stop()
         self._connection.close()
 
+    def _stop(self) -> None:
+        self._connection.interrupt()
+        self._worker.shutdown()
 
-connect = DuckDbSession
+
+class BorrowedDuckDb(DuckDbSession):
+    """The caller's own connection, with its temporary tables and registered frames. It is left as it was found."""
+
+    _STATE = """
+        SELECT 'SETTING', name, value FROM duckdb_settings()
+        UNION ALL SELECT 'VARIABLE', name, NULL FROM duckdb_variables()
+        UNION ALL SELECT 'TABLE', table_name, NULL FROM duckdb_tables() WHERE temporary
+        UNION ALL SELECT 'VIEW', view_name, NULL FROM duckdb_views() WHERE temporary AND NOT internal
+        UNION ALL SELECT if(function_type = 'macro', 'MACRO', 'MACRO TABLE'), function_name, NULL
+          FROM duckdb_functions() WHERE database_name = 'temp' AND NOT internal"""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, access: Access) -> None:
+        if not isinstance(connection, duckdb.DuckDBPyConnection):
+            raise UsageError(f"the database must be a DuckDB connection, not a {type(connection).__name__}.")
+        self.in_memory, self._connection = False, connection
+        try:
+            # Inside one, a check that erred would abort the caller's work.
+            if self._in_transaction():
+                raise UsageError(OPEN_WORK)
+            self._found = self._state()
+            self._begin(connection, access.root)
+        except duckdb.Error as error:
+            raise UnreachableError(f"cannot use the connection: {_one_line(error)}") from None
+
+    def _in_transaction(self) -> bool:
+        try:
+            return len({self._connection.execute("SELECT txid_current()").fetchone() for _ in range(2)}) == 1
+        except duckdb.TransactionException:  # it is aborted
+            return True
+
+    def _state(self) -> dict[tuple[str, str], str | None]:
+        return {(kind, name): value for kind, name, value in self._connection.execute(self._STATE).fetchall()}
+
+    def close(self) -> None:
+        self._stop()
+        with suppress(duckdb.Error):  # it may be lost
+            if self._in_transaction():
+                self._connection.execute("ROLLBACK")
+            for (kind, name), value in self._state().items():
+                if kind == "SETTING" and value != self._found.get((kind, name), value):
+                    self._restore(name, self._found[kind, name])
+                elif kind == "VARIABLE" and (kind, name) not in self._found:
+                    self._connection.execute(f"RESET VARIABLE {quoted(name)}")
+                elif (kind, name) not in self._found and name.startswith("sqlassay_"):
+                    self._connection.execute(f"DROP {kind} IF EXISTS temp.main.{quoted(name)}")
+
+    def _restore(self, name: str, value: str | None) -> None:
+        """A setting that the session did not have follows the database's again."""
+        literal = "'" + (value or "").replace("'", "''") + "'"
+        for sql in (f"RESET SESSION {name}", f"SET SESSION {name} = {literal}", f"SET {name} = {literal}"):
+            with suppress(duckdb.Error):
+                self._connection.execute(sql)
+            now = self._connection.execute(f"SELECT value FROM duckdb_settings() WHERE name = '{name}'").fetchone()
+            if now == (value,):
+                return
+
+
+def connect(database: Any, access: Access) -> DuckDbSession:
+    return DuckDbSession(database, access) if isinstance(database, str) else BorrowedDuckDb(database, access)
+
+
+def _select(items: Iterable[str], reading: Reading) -> str:
+    limit = "" if reading.limit is None else f" LIMIT {reading.limit}"
+    return f"SELECT {', '.join(items)} FROM (\n{reading.query}\n){limit}"
 
 
 def _parse_address(database: str) -> tuple[Path, bool]:
@@ -110,11 +221,6 @@ def _connect(path: str, writable: bool) -> duckdb.DuckDBPyConnection:
 
 def _version(file: Path) -> tuple[int, int] | None:
     return (found.st_ino, found.st_mtime_ns) if file.exists() and (found := file.stat()) else None
-
-
-def _literal(path: Path) -> str:
-    # Binding a parameter would import numpy and pandas where they are installed.
-    return "'" + as_text(path.as_posix()).replace("'", "''") + "'"
 
 
 def _missing_column(message: str, sql: str) -> str | None:

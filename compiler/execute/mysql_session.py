@@ -7,7 +7,9 @@ from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from ..faults import UnreachableError, UsageError
+from .dbapi import stream_of
 from .session import CONNECT_TIMEOUT_SECONDS, MALFORMED_URL, Access, StatementError, brief
+from .streams import Reading, Stream
 
 try:
     import pymysql
@@ -47,6 +49,10 @@ class MySqlSession:
             if not self._connection.open:
                 raise UnreachableError(f"lost the database: {_one_line(error, self._password)}") from None
             raise StatementError(f"error {error.args[0]}", _one_line(error)) from None
+
+    def stream(self, reading: Reading) -> Stream:
+        self._connection.decoders.pop(pymysql.constants.FIELD_TYPE.TIME)  # it may be 100 hours
+        return stream_of(self._connection, "mysql", reading)
 
     def close(self) -> None:
         with suppress(pymysql.Error):  # it may be lost already

@@ -6,10 +6,14 @@ from typing import Any
 from urllib.parse import unquote
 
 from ..faults import UnreachableError, UsageError
+from .dbapi import stream_of
 from .session import CONNECT_TIMEOUT_SECONDS, MALFORMED_URL, Access, StatementError, brief
+from .streams import Reading, Stream
 
 try:
     import psycopg
+    from psycopg.types.datetime import DateLoader, TimeLoader, TimestampLoader, TimestamptzLoader
+    from psycopg.types.string import TextLoader
 except ImportError:
     raise UsageError("PostgreSQL needs psycopg: install sqlassay with its 'postgres' extra.") from None
 
@@ -57,6 +61,9 @@ class PostgresSession:
                 raise UnreachableError(f"lost the database: {self._without_password(error)}") from None
             raise StatementError(f"SQLSTATE {error.sqlstate}", error.diag.message_primary or str(error)) from None
 
+    def stream(self, reading: Reading) -> Stream:
+        return stream_of(self._connection, "postgres", reading)
+
     def close(self) -> None:
         self._connection.close()
 
@@ -66,3 +73,29 @@ class PostgresSession:
 
 
 connect = PostgresSession
+
+_NUMBERS = ("int2", "int4", "int8", "float4", "float8", "numeric", "bool", "bytea")
+_TIMES = {"date": DateLoader, "time": TimeLoader, "timestamp": TimestampLoader, "timestamptz": TimestamptzLoader}
+
+
+def plain_cursor(connection: psycopg.Connection[Any], lenient: bool) -> psycopg.Cursor[tuple[Any, ...]]:
+    """A `lenient` one leaves as text what Python would change or refuse, such as a month or the date 'infinity'."""
+    cursor = psycopg.Cursor(connection, row_factory=psycopg.rows.tuple_row)
+    for type_ in psycopg.postgres.types if lenient else ():
+        cursor.adapters.register_loader(type_.array_oid or type_.oid, TextLoader)
+        if type_.name not in _NUMBERS:
+            cursor.adapters.register_loader(
+                type_.oid, _or_text(_TIMES[type_.name]) if type_.name in _TIMES else TextLoader
+            )
+    return cursor
+
+
+def _or_text(loader: Any) -> Any:
+    class Lenient(loader):  # type: ignore[misc]
+        def load(self, data: Any) -> Any:
+            try:
+                return super().load(data)
+            except psycopg.DataError:
+                return bytes(data).decode()
+
+    return Lenient

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from ..faults import UnreachableError
+from .streams import Reading, Stream
 
 CONNECT_TIMEOUT_SECONDS = 10
 MALFORMED_URL = "cannot reach the database: the URL is malformed; percent-encode its password"
+OPEN_WORK = "the connection has a transaction open, which a run would end. Commit it or roll it back first."
 
 
 class StatementError(Exception):
@@ -44,6 +46,9 @@ class Session(Protocol):
 
     def execute(self, sql: str, fetch: bool) -> list[tuple[Any, ...]]:
         """Raises StatementError, or UnreachableError once the database is gone."""
+
+    def stream(self, reading: Reading) -> Stream:
+        """Raises as `execute` does. The session is closed afterwards."""
 
     def close(self) -> None: ...
 

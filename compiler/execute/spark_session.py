@@ -5,11 +5,14 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from datetime import UTC
 from importlib import import_module
+from itertools import islice
 from typing import Any
 
 from ..faults import UnreachableError, UsageError
 from .session import Access, StatementError, brief
+from .streams import BATCH, Reading, Stream, batches
 
 # Spark's own default is to keep trying for over ten minutes.
 _CONNECT_RETRIES = {"max_retries": 4, "initial_backoff": 100, "backoff_multiplier": 3, "jitter": 0}
@@ -34,10 +37,30 @@ class SparkSession:
             raise UnreachableError(f"cannot reach the database: {self._one_line(error)}") from None
 
     def execute(self, sql: str, fetch: bool) -> list[tuple[Any, ...]]:
+        with self._errors():
+            result = self._spark.sql(sql)  # it runs all but a query at once
+            return [tuple(row) for row in result.collect()] if fetch else []
+
+    def stream(self, reading: Reading) -> Stream:
+        """It holds one partition at a time."""
+        for sql in reading.opening:
+            self.execute(sql, fetch=False)
+        with self._errors():
+            result = self._spark.sql(reading.query)
+            result = result if reading.limit is None else result.limit(min(reading.limit, 2**31 - 1))
+            # pyspark gives a moment as this machine's local time, with no zone.
+            zoned = [field.dataType.typeName() == "timestamp" for field in result.schema]
+            rows = ([*map(_plain, row, zoned)] for row in result.toLocalIterator())
+            first = list(islice(rows, BATCH))
+            yield [result.columns]
+            yield first
+            yield from batches(lambda count: list(islice(rows, count)))
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
         try:
             with _quiet():
-                result = self._spark.sql(sql)  # it runs all but a query at once
-                return [tuple(row) for row in result.collect()] if fetch else []
+                yield
         except Exception as error:
             condition = getattr(error, "getCondition", lambda: None)()
             if not (condition and error.getSqlState()) and not self._is_alive():  # type: ignore[attr-defined]
@@ -72,6 +95,12 @@ class SparkSession:
 
 
 connect = SparkSession
+
+
+def _plain(value: Any, is_zoned: bool) -> Any:
+    if is_zoned and value is not None:
+        return value.astimezone(UTC)
+    return value.asDict(recursive=True) if hasattr(value, "asDict") else value
 
 
 def _connect(url: str) -> Any:

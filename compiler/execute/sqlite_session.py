@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ..faults import UnreachableError
+from .dbapi import stream_of
 from .session import Access, StatementError, brief
+from .streams import Reading, Stream
 
 _OLDEST = (3, 39)  # for RIGHT JOIN
 _BUSY_SECONDS = 60
@@ -36,14 +38,12 @@ class SqliteSession:
     def execute(self, sql: str, fetch: bool) -> list[tuple[Any, ...]]:
         try:
             rows = self._connection.execute(sql).fetchall()
-        except sqlite3.Error as error:
-            name = getattr(error, "sqlite_errorname", type(error).__name__)
-            if name == "SQLITE_INTERRUPT":
-                raise KeyboardInterrupt from None
-            raise StatementError(name, brief(_RAISED.sub(r"\1", str(error)))) from None
-        except UnicodeDecodeError:  # the engine's message quotes a value that is not UTF-8
-            raise StatementError("SQLITE_ERROR", "SQLITE_ERROR") from None
+        except (sqlite3.Error, UnicodeDecodeError) as error:
+            raise explained(error) from None
         return rows if fetch else []
+
+    def stream(self, reading: Reading) -> Stream:
+        return stream_of(self._connection, "sqlite", reading)
 
     def close(self) -> None:
         self._connection.close()
@@ -52,6 +52,15 @@ class SqliteSession:
 
 
 connect = SqliteSession
+
+
+def explained(error: Exception) -> StatementError:
+    if isinstance(error, UnicodeDecodeError):  # the engine's message quotes a value that is not UTF-8
+        return StatementError("SQLITE_ERROR", "SQLITE_ERROR")
+    name = getattr(error, "sqlite_errorname", type(error).__name__)
+    if name == "SQLITE_INTERRUPT":
+        raise KeyboardInterrupt from None
+    return StatementError(name, brief(_RAISED.sub(r"\1", str(error))))
 
 
 def _open(path: Path | None, mode: str) -> sqlite3.Connection:

@@ -8,7 +8,7 @@ from sqlglot import exp
 from ..column_types import ColumnType
 from ..faults import Code, Faults, refusal
 from ..params import EXAMPLES, NAME, Param, marker
-from ..sql.query import Query, parse_condition
+from ..sql.query import Query, parse_expression
 from ..sql.text import SqlText
 from .declared_types import read_column_type
 from .pz_template import Call
@@ -17,6 +17,7 @@ from .yaml_tree import Node
 # As SQL, 2026-01-31 would be a subtraction.
 _PLAIN_VALUE = re.compile(r"[-+]?[0-9][0-9.-]*([T ][0-9][0-9:.+Z-]*)?")
 _MAX_PRECISION = 38
+_ONE_VALUE = "Write one value, such as current_date - 1 or (SELECT max(day) FROM orders)."
 
 
 def param_sql(call: Call, in_sql: bool = True) -> str:
@@ -63,9 +64,12 @@ def _default(node: Node, param: Param, dialect: str) -> Query | str:
         if has_zone or (value := param.read(node.text, "UTC")) is None:
             raise refusal(Code.SHAPE, node.place, f"this default is not {param.wanted}", "Correct it, or the type.")
         return value
-    expression = parse_condition(SqlText.in_yaml(node.text, node.place), dialect)
+    # Like an aggregate, and unlike a condition, it is translated as a value.
+    expression = parse_expression(SqlText.in_yaml(node.text, node.place), dialect, _ONE_VALUE, is_aggregate=True)
     for part in expression.tree.walk(prune=lambda part: isinstance(part, exp.Query)):
         if isinstance(part, exp.Column):
             message = f"a default is a SQL expression, so '{part.name}' would be a column"
             raise refusal(Code.SQL, node.place, message, f"""For a text, write: default: "'{part.name}'".""")
+        if isinstance(part, exp.AggFunc | exp.Window):
+            raise refusal(Code.SQL, node.place, "a default has no rows to aggregate", _ONE_VALUE)
     return expression

@@ -15,7 +15,9 @@ _LINES = 20
 
 def register(commands: Commands) -> None:
     summary = "write run.sql, test.sql and manifest.json"
-    parser = add_command(commands, "compile", _compile, summary, *PROJECT, "--dialect", "--fail-on-warning")
+    parser = add_command(
+        commands, "compile", _compile, summary, *PROJECT, "--dialect", "--fail-on-warning", "--full-refresh"
+    )
     parser.add_argument("--out", metavar="DIR", help="where to write (default: the project's out/)")
     parser.add_argument(
         "--check", action="store_true", help="write nothing; if the files there differ, show how and exit 1"

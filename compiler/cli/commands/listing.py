@@ -7,7 +7,9 @@ from ..flags import PROJECT, Commands, add_command, add_format, project_options
 
 
 def register(commands: Commands) -> None:
-    add_format(add_command(commands, "ls", _ls, "list the nodes in execution order", *PROJECT), "json", "mermaid")
+    add_format(
+        add_command(commands, "ls", _ls, "list the nodes in execution order", *PROJECT, "--failed"), "json", "mermaid"
+    )
 
 
 def _ls(arguments: Namespace) -> Exit:

@@ -12,7 +12,18 @@ if TYPE_CHECKING:
 
 def register(commands: Commands) -> None:
     for name, summary in (("run", "build, check and write"), ("test", "build and check, changing no target")):
-        parser = add_command(commands, name, _execute, summary, *PROJECT, "--db", "--fail-on-warning")
+        parser = add_command(
+            commands,
+            name,
+            _execute,
+            summary,
+            *PROJECT,
+            "--db",
+            "--param",
+            "--failed",
+            "--fail-on-warning",
+            "--full-refresh",
+        )
         add_format(parser, "json", "junit", "html", "markdown")
         parser.add_argument(
             "--report",
@@ -42,6 +53,7 @@ def _execute(arguments: Namespace) -> Exit:
             report = function(
                 arguments.path,
                 db=arguments.db,
+                params=arguments.param,
                 accept=arguments.accept,
                 progress=progress,
                 reports=arguments.report,

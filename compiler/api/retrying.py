@@ -1,0 +1,85 @@
+"""`--failed`: what a JSON report says is still to be done."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..faults import Code, Faults, SourceFile, UsageError
+from ..paths import StrPath
+from ..plan.graph import Graph
+from ..plan.nodes import CheckNode
+from ..report import VERSION, Report
+from ..wording import listed
+
+MAX_BYTES = 256 * 2**20
+
+_AGAIN, _DONE = ("fail", "error", "skipped"), ("pass", "warn")
+_REMEDY = "Name a report that '--report FILE.json' or '--format json' wrote."
+
+
+@dataclass(frozen=True)
+class Retry:
+    called: str  # the report, in a message
+    names: tuple[str, ...]
+    # As that run had them, so that a retry looks at the same rows.
+    environment: str | None
+    parameters: Mapping[str, object]
+
+    def among(self, selected: set[str], graph: Graph, faults: Faults) -> set[str]:
+        gone = [name for name in self.names if name not in graph.nodes and not name.startswith("history (")]
+        if gone:
+            message = f"the project no longer has {listed(gone)}"
+            remedy = "If one has a new name, run without --failed."
+            faults.warn(Code.UNUSED, SourceFile(self.called, "").place(0), message, remedy)
+        nodes = (graph.nodes[name] for name in selected.intersection(self.names))
+        if found := {node.name for node in nodes if not (isinstance(node, CheckNode) and node.check.disabled)}:
+            return found
+        if gone:
+            raise UsageError(f"nothing is left to run again: the project no longer has {listed(gone)}.")
+        raise UsageError(
+            f"nothing is left to run again: no selected node failed, erred or was skipped in {self.called}."
+        )
+
+
+def read_retry(report: StrPath | Report) -> Retry:
+    called = "the report" if isinstance(report, Report) else str(report)
+    document = report.to_dict() if isinstance(report, Report) else _parse(Path(report).expanduser(), called)
+    version = document.get("version") if isinstance(document, dict) else None
+    if type(version) is int and version > VERSION and "status" in document:
+        raise UsageError(f"{called} has format version {version}, and this release reads {VERSION}. Upgrade sqlassay.")
+    if type(version) is not int or version < 1 or not _is_report(document):
+        raise UsageError(f"{called} is not a sqlassay report. {_REMEDY}")
+    statuses = {node["status"] for node in document["nodes"]}
+    # Only --fail-on-warning fails a run in which nothing failed.
+    again = (*_AGAIN, "warn") if document["status"] == "fail" and statuses.isdisjoint(_AGAIN[:2]) else _AGAIN
+    names = tuple(node["name"] for node in document["nodes"] if node["status"] in again)
+    origin = document.get("origin") or {}
+    return Retry(called, names, origin.get("environment"), origin.get("parameters") or {})
+
+
+def _parse(path: Path, called: str) -> Any:
+    try:
+        with path.open("rb") as stream:
+            return json.loads(stream.read(MAX_BYTES))
+    except OSError as error:
+        raise UsageError(f"cannot read {called}: {error.strerror}. {_REMEDY}") from None
+    except json.JSONDecodeError as error:
+        raise UsageError(
+            f"{called}:{error.lineno}:{error.colno}: this is cut short, or is not JSON. {_REMEDY}"
+        ) from None
+    except (RecursionError, ValueError):
+        return None
+
+
+def _is_report(document: dict[str, Any]) -> bool:
+    nodes, origin = document.get("nodes"), document.get("origin") or {}
+    if document.get("status") not in ("pass", "warn", "fail") or not isinstance(nodes, list):
+        return False
+    if not isinstance(origin, dict) or not isinstance(origin.get("parameters") or {}, dict):
+        return False
+    return isinstance(origin.get("environment"), str | None) and all(
+        isinstance(node, dict) and isinstance(node.get("name"), str) and node.get("status") in (*_AGAIN, *_DONE)
+        for node in nodes
+    )
