@@ -7,7 +7,7 @@ cannot:
   write: *read_only
   post_run: *read_only
   history: *read_only
-quirks: [warehouse, readings]
+quirks: [warehouse, counts, readings]
 checks_per_scan: 100
 bare_columns: true
 hidden_columns: [sqlassay_row, sqlassay_log, sqlassay_clean, sqlassay_node, sqlassay_failed]

@@ -9,7 +9,7 @@ cannot:
   contract: *reads_only
   history: it only reads
   param_default: with SELECT rights alone it cannot tell that a value is missing, or keep one
-quirks: [asked_twice, needed_settings, typed_by_name]
+quirks: [asked_twice, counts, needed_settings, typed_by_name]
 name_escapes: { '"': '""', "\\": "\\\\", "\n": "\\n", "\r": "\\r" }
 # Virtual columns: of every table, and of the MergeTree, Distributed, file and queue engines.
 hidden_columns: [

@@ -7,7 +7,7 @@ cannot:
   write: *read_only
   post_run: *read_only
   history: *read_only
-quirks: [warehouse, readings, scripting_blocks]
+quirks: [warehouse, counts, readings, scripting_blocks]
 checks_per_scan: 30  # so that a scan fits a block
 bare_columns: true
 hidden_columns:

@@ -9,7 +9,7 @@ cannot:
   contract: *reads_only
   history: it only reads
   params: Trino has no variables
-quirks: [asked_twice, typed_by_name]
+quirks: [asked_twice, counts, typed_by_name]
 checks_per_scan: 20
 bare_columns: true
 folds_to: lower

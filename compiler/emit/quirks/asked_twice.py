@@ -42,13 +42,18 @@ def template_functions(spelling: "Spelling") -> dict[str, Any]:
                 found[members[0]] = Asking([spelled[check] for check in members], spelled[members[0]].rows_for(members))
                 for check in members[1:]:
                     del found[check]
+        for check, asking in found.items():
+            sql, is_short = spelled[check], 0 < len(spelled[check].condition) < _LONGEST_SHARED
+            # Statistics cannot count the rows of a `where`, so the check's own pass does.
+            if spelling.dialect.checks_per_scan and not asking.rows and check.scope and sql.tests_each_row and is_short:
+                found[check] = Asking([sql], sql.rows)
         return list(found.values())
 
     def second_askings(program: Program) -> Iterator[Asking]:
         """Of the checks that can fail the run."""
         for checks, rows in (one for step in program.steps if isinstance(step, Checks) for one in askings(step)):
             if failable := [check for check in checks if check.can_fail or "warn" in program.failing]:
-                yield Asking(failable, rows)
+                yield Asking(failable, rows if checks[1:] else None)
 
     return {"askings": askings, "second_askings": second_askings, "sampled_columns": _sampled_columns}
 

@@ -1,6 +1,7 @@
 """For engines where a count of the rows in scope rides with a check or a scan, and the report looks it up."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...lower.forms import CheckQuery
@@ -32,28 +33,31 @@ class Count(NamedTuple):
         return checks if len(checks) > 1 else []
 
 
+def counts_of(
+    spelling: "Spelling", checks: Sequence[CheckQuery], scans: Sequence[Scan] = (), relation: str | None = None
+) -> dict[str, Count]:
+    """By the names of those checks that have rows."""
+    counts, position = {}, {check.name: index for index, check in enumerate(checks)}
+    for tally in Tallies(spelling).of(checks, scans, relation):
+        is_counted = bool(tally.build)
+        for index, check in enumerate(sorted(tally.checks, key=lambda check: position[check.name])):
+            counts[check.name] = Count(tally, not index, not is_counted)
+            is_counted = is_counted or len(check.node.needs) == len(tally.needs)
+    return {name: count for name, count in counts.items() if not count.tally.is_dear}
+
+
+def counted_by(spelling: "Spelling", program: Program) -> dict[str, tuple[str, int]]:
+    """For each node that has rows: the key of their count, and among how many checks a scan's time is shared."""
+    keys: dict[str, tuple[str, int]] = {}
+    for step in program.inner_steps:
+        counts = counts_of(spelling, step.checks, step.scans) if isinstance(step, Checks) else {}
+        if isinstance(step, Stage):
+            keys[step.node.name] = (step.node.name, 0)
+        elif isinstance(step, Publish):
+            keys[step.node.name], counts = (step.node.build, 0), counts_of(spelling, step.after)
+        keys |= {name: (count.key, len(count.tally.checks) if count.shared else 0) for name, count in counts.items()}
+    return keys
+
+
 def template_functions(spelling: "Spelling") -> dict[str, Any]:
-    def counts_of(
-        checks: Sequence[CheckQuery], scans: Sequence[Scan] = (), relation: str | None = None
-    ) -> dict[str, Count]:
-        counts, position = {}, {check.name: index for index, check in enumerate(checks)}
-        for tally in Tallies(spelling).of(checks, scans, relation):
-            is_counted = bool(tally.build)
-            for index, check in enumerate(sorted(tally.checks, key=lambda check: position[check.name])):
-                counts[check.name] = Count(tally, not index, not is_counted)
-                is_counted = is_counted or len(check.node.needs) == len(tally.needs)
-        return {name: count for name, count in counts.items() if not count.tally.is_dear}
-
-    def counted_by(program: Program) -> dict[str, tuple[str, int]]:
-        """For each node that has rows: the key of their count, and among how many checks a scan's time is shared."""
-        keys: dict[str, tuple[str, int]] = {}
-        for step in program.inner_steps:
-            counts = counts_of(step.checks, step.scans) if isinstance(step, Checks) else {}
-            if isinstance(step, Stage):
-                keys[step.node.name] = (step.node.name, 0)
-            elif isinstance(step, Publish):
-                keys[step.node.name], counts = (step.node.build, 0), counts_of(step.after)
-            keys |= {name: (own.key, len(own.tally.checks) if own.shared else 0) for name, own in counts.items()}
-        return keys
-
-    return {"counts_of": counts_of, "counted_by": counted_by}
+    return {function.__name__: partial(function, spelling) for function in (counts_of, counted_by)}

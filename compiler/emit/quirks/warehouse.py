@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 from sqlglot import exp, parse_one
 from sqlglot.errors import SqlglotError
 
-from ...dialect.text import as_written
+from ...dialect.text import as_written, digest
 from ...lower.predicates import TIMES
-from ...lower.scans import Scan, tests_each_row
+from ...lower.scans import tests_each_row
 from ...lower.steps import Checks, Program
 from ...names import Table
-from ..checks import CheckSql, ScanSql
+from .counts import Count, counts_of
 
 if TYPE_CHECKING:
     from ..spelling import Spelling
@@ -30,14 +30,17 @@ def template_functions(spelling: "Spelling") -> dict[str, Any]:
             tree = tree.this
         return isinstance(tree, exp.Exists)
 
-    def with_scans(step: Checks) -> Iterator[tuple[CheckSql, ScanSql | None]]:
-        """Each check, with the scan that may spare it its query."""
-        scan_of: dict[str, ScanSql] = {}
-        for scan in _scans(step):
-            checks = list(map(spelling.check, scan.checks))
-            spelled = ScanSql(checks, checks[0].rows_for(scan.checks))
-            scan_of |= {check.name: spelled for check in checks}
-        return ((spelling.check(check), scan_of.get(check.name)) for check in step.checks)
+    def counter_of(count: Count) -> str:
+        """The check whose query also counts the rows, so that no column is billed twice.
+
+        Best is one that runs only if the scan has not cleared it, then one that counts them anyway. Worst is the user's
+        own query, which may meet a table's required filter where a count would not.
+        """
+        best = max(
+            count.shared or count.tally.checks,
+            key=lambda check: (check.shape != "query", check.shape == "count" or check.grade_reads_rows),
+        )
+        return best.name
 
     def guards_of(program: Program) -> list[tuple[str, str, str]]:
         """Literals: a check, the check of its types, and what in that one's message would make it err."""
@@ -50,15 +53,21 @@ def template_functions(spelling: "Spelling") -> dict[str, Any]:
         ]
 
     def subjects_of(program: Program) -> Iterator[list[str]]:
-        """Each node's name, then the tables whose row access policy would make it err."""
+        """Each node's name, its scope, then the tables whose row access policy would make it err."""
+        counts: dict[str, Count] = {}
+        for step in _checks(program):
+            counts |= counts_of(spelling, step.checks, step.scans)
         for node in program.nodes:
             reads = node.reads if node.staged and not program.plan.row_security else ()
-            yield [node.name, *dict.fromkeys(spelling.dialect.quote(rows) for rows in reads if isinstance(rows, Table))]
+            scope = scope_of(counts[node.name]) if node.name in counts else ""
+            tables = dict.fromkeys(spelling.dialect.quote(rows) for rows in reads if isinstance(rows, Table))
+            yield [node.name, scope, *tables]
 
     return {
         "TIMES": TIMES,
-        "with_scans": with_scans,
-        "has_scans": lambda program: any(map(_scans, _checks(program))),
+        "counter_of": counter_of,
+        "scope_of": scope_of,
+        "has_scans": lambda program: any(map(_has_scan, _checks(program))),
         "guards_of": guards_of,
         "subjects_of": subjects_of,
         "asks_existence": asks_existence,
@@ -71,7 +80,9 @@ def _checks(program: Program) -> Iterator[Checks]:
     return (step for step in program.steps if isinstance(step, Checks))
 
 
-def _scans(step: Checks) -> list[Scan]:
-    """Without their totals, which the engine's statistics answer."""
-    scans = (Scan(tuple(filter(tests_each_row, scan.checks))) for scan in step.scans)
-    return [scan for scan in scans if len(scan.checks) > 1]
+def _has_scan(step: Checks) -> bool:
+    return any(sum(map(tests_each_row, scan.checks)) > 1 for scan in step.scans)
+
+
+def scope_of(count: Count) -> str:
+    return digest(count.key)[:8]

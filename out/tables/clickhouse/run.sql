@@ -31,15 +31,15 @@ SELECT 1 WHERE if(kind LIKE '%MergeTree', (SELECT any(part_name) FROM mergeTreeI
 WITH (SELECT count(*) FROM sqlassay_found) AS sqlassay_n, sqlassay_found AS (
   SELECT sqlassay_row."id" FROM "billing"."invoices" AS sqlassay_row
   GROUP BY sqlassay_row."id" HAVING count(*) > 1)
-SELECT * FROM (SELECT 'check_billing_invoices_unique_id',
-  CASE WHEN sqlassay_n > 0 THEN 'fail' ELSE 'pass' END AS sqlassay_status, sqlassay_n,
-  CASE WHEN sqlassay_n > 0 THEN sqlassay_n || ' '
-    || CASE sqlassay_n WHEN 1 THEN 'key appears more than once' ELSE 'keys appear more than once' END END,
+SELECT * FROM (SELECT 'check_billing_invoices_unique_id', if(sqlassay_n > 0, 'fail', 'pass') AS sqlassay_status,
+  sqlassay_n, if(sqlassay_n = 0, if(sqlassay_total = 0, 'no rows to check', NULL), sqlassay_n || ' ' ||
+    if(sqlassay_n = 1, 'key appears more than once', 'keys appear more than once')),
   (SELECT nullIf(toValidUTF8(toJSONString(groupArray(mapFromArrays(
     JSONExtractKeys(toValidUTF8(formatRow('JSONStringsEachRow', *))), [* APPLY v -> if(lengthUTF8(toString(v)) > 1000,
     leftUTF8(toString(v), 1000)::Dynamic, v::Dynamic)])))), '[]')
-    FROM (SELECT * FROM sqlassay_found WHERE sqlassay_status != 'pass' LIMIT 5))
-) AS report (node, status, failures, message, sample);
+    FROM (SELECT * FROM sqlassay_found WHERE sqlassay_status != 'pass' LIMIT 5)),
+  (SELECT count(*) FROM "billing"."invoices" AS sqlassay_row) AS sqlassay_total, NULL
+) AS report (node, status, failures, message, sample, "rows", seconds);
 
 -- check_billing_invoices_references_account_id (check, checks/invoices.yml)
 -- references: {columns: [account_id], to: billing.accounts, to_columns: [id]}
@@ -53,15 +53,15 @@ WITH (SELECT count(*) FROM sqlassay_found) AS sqlassay_n, sqlassay_found AS (
     AND (sqlassay_by(sqlassay_row."account_id")) NOT IN (
       SELECT sqlassay_by(p."id") FROM "billing"."accounts" AS p WHERE p."id" IS NOT NULL))
 SELECT * FROM (SELECT 'check_billing_invoices_references_account_id',
-  CASE WHEN sqlassay_n > 0 THEN 'fail' ELSE 'pass' END AS sqlassay_status, sqlassay_n,
-  CASE WHEN sqlassay_n > 0 THEN sqlassay_n || ' '
-    || CASE sqlassay_n WHEN 1 THEN 'row has no parent in billing.accounts'
-    ELSE 'rows have no parent in billing.accounts' END END,
+  if(sqlassay_n > 0, 'fail', 'pass') AS sqlassay_status,
+  sqlassay_n, if(sqlassay_n = 0, if(sqlassay_total = 0, 'no rows to check', NULL), sqlassay_n || ' ' ||
+    if(sqlassay_n = 1, 'row has no parent in billing.accounts', 'rows have no parent in billing.accounts')),
   (SELECT nullIf(toValidUTF8(toJSONString(groupArray(mapFromArrays(
     JSONExtractKeys(toValidUTF8(formatRow('JSONStringsEachRow', *))), [* APPLY v -> if(lengthUTF8(toString(v)) > 1000,
     leftUTF8(toString(v), 1000)::Dynamic, v::Dynamic)])))), '[]')
-    FROM (SELECT DISTINCT * FROM sqlassay_found WHERE sqlassay_status != 'pass' LIMIT 5))
-) AS report (node, status, failures, message, sample);
+    FROM (SELECT DISTINCT * FROM sqlassay_found WHERE sqlassay_status != 'pass' LIMIT 5)),
+  (SELECT count(*) FROM "billing"."invoices" AS sqlassay_row) AS sqlassay_total, NULL
+) AS report (node, status, failures, message, sample, "rows", seconds);
 
 -- check_billing_invoices_range_total (check, checks/invoices.yml)
 -- range: {column: total, min: 0}
@@ -75,15 +75,15 @@ WITH (SELECT count(*) FROM sqlassay_found) AS sqlassay_n, sqlassay_found AS (
       THEN (toFloat64OrZero(toString(sqlassay_row."total")) + 0,
         toDecimal256OrZero(toString(sqlassay_row."total"), 38)) < (toFloat64OrZero('0') + 0,
         toDecimal256OrZero('0', 38)) ELSE sqlassay_row."total" IS NOT NULL END)
-SELECT * FROM (SELECT 'check_billing_invoices_range_total',
-  CASE WHEN sqlassay_n > 0 THEN 'fail' ELSE 'pass' END AS sqlassay_status, sqlassay_n,
-  CASE WHEN sqlassay_n > 0 THEN sqlassay_n || ' '
-    || CASE sqlassay_n WHEN 1 THEN 'row has total out of range' ELSE 'rows have total out of range' END END,
+SELECT * FROM (SELECT 'check_billing_invoices_range_total', if(sqlassay_n > 0, 'fail', 'pass') AS sqlassay_status,
+  sqlassay_n, if(sqlassay_n = 0, if(sqlassay_total = 0, 'no rows to check', NULL), sqlassay_n || ' ' ||
+    if(sqlassay_n = 1, 'row has total out of range', 'rows have total out of range')),
   (SELECT nullIf(toValidUTF8(toJSONString(groupArray(mapFromArrays(
     JSONExtractKeys(toValidUTF8(formatRow('JSONStringsEachRow', *))), [* APPLY v -> if(lengthUTF8(toString(v)) > 1000,
     leftUTF8(toString(v), 1000)::Dynamic, v::Dynamic)])))), '[]')
-    FROM (SELECT DISTINCT * FROM sqlassay_found WHERE sqlassay_status != 'pass' LIMIT 5))
-) AS report (node, status, failures, message, sample);
+    FROM (SELECT DISTINCT * FROM sqlassay_found WHERE sqlassay_status != 'pass' LIMIT 5)),
+  (SELECT count(*) FROM "billing"."invoices" AS sqlassay_row) AS sqlassay_total, NULL
+) AS report (node, status, failures, message, sample, "rows", seconds);
 
 -- check_billing_invoices_paid_in_full (check, checks/invoices.yml)
 -- expression: {name: paid_in_full, sql: paid >= total, where: status = 'settled', warn_above: 0, fail_above: 0.5%}
@@ -92,21 +92,21 @@ WITH (SELECT count(*) FROM sqlassay_found) AS sqlassay_n, sqlassay_found AS (
   SELECT * FROM "billing"."invoices" AS sqlassay_row
   WHERE (status = 'settled') AND (paid >= total) IS NOT TRUE)
 SELECT * FROM (SELECT 'check_billing_invoices_paid_in_full',
-  CASE WHEN sqlassay_n > 0 AND sqlassay_n >
-      (SELECT count(*) FROM "billing"."invoices" AS sqlassay_row
-        WHERE (status = 'settled')) * toDecimal256('0.5', 18) / 100 THEN 'fail'
-    WHEN sqlassay_n > 0 THEN 'warn' ELSE 'pass' END AS sqlassay_status, sqlassay_n,
-  CASE WHEN sqlassay_n > 0 THEN sqlassay_n || ' '
-    || CASE sqlassay_n WHEN 1 THEN 'row breaks the condition' ELSE 'rows break the condition' END END,
+  CASE WHEN sqlassay_n > sqlassay_total * toDecimal256('0.5', 18) / 100 THEN 'fail'
+    WHEN sqlassay_n > 0 THEN 'warn' ELSE 'pass' END AS sqlassay_status,
+  sqlassay_n, if(sqlassay_n = 0, if(sqlassay_total = 0, 'no rows to check', NULL), sqlassay_n || ' ' ||
+    if(sqlassay_n = 1, 'row breaks the condition', 'rows break the condition')),
   (SELECT nullIf(toValidUTF8(toJSONString(groupArray(mapFromArrays(
     JSONExtractKeys(toValidUTF8(formatRow('JSONStringsEachRow', *))), [* APPLY v -> if(lengthUTF8(toString(v)) > 1000,
     leftUTF8(toString(v), 1000)::Dynamic, v::Dynamic)])))), '[]')
-    FROM (SELECT * FROM sqlassay_found WHERE sqlassay_status != 'pass' LIMIT 5))
-) AS report (node, status, failures, message, sample);
+    FROM (SELECT * FROM sqlassay_found WHERE sqlassay_status != 'pass' LIMIT 5)),
+  (SELECT count(*) FROM "billing"."invoices" AS sqlassay_row WHERE (status = 'settled')) AS sqlassay_total, NULL
+) AS report (node, status, failures, message, sample, "rows", seconds);
 
 -- check_billing_invoices_freshness_issued_at (check, checks/invoices.yml)
 -- freshness: {column: issued_at, max_age: 3d}
-SELECT * FROM (SELECT 'check_billing_invoices_freshness_issued_at', status, failures, message, NULL FROM (
+SELECT * FROM (SELECT 'check_billing_invoices_freshness_issued_at', status, failures, message, NULL, sqlassay_total,
+  NULL FROM (
   SELECT CASE WHEN unreadable > 0 OR newest IS NULL OR newest < oldest_allowed THEN 1 ELSE 0 END AS failures,
     CASE WHEN unreadable > 0 THEN 'values that are not ISO dates or timestamps: ' || unreadable
       WHEN newest IS NULL THEN 'there is no value'
@@ -123,9 +123,9 @@ SELECT * FROM (SELECT 'check_billing_invoices_freshness_issued_at', status, fail
           || ':[0-5][0-9](:[0-5][0-9]([.][0-9]+)?(Z|[-+](0[0-9]|1[0-5])(:?[0-5][0-9])?)?)?)?)$')
           AND toString(v) >= '0001' THEN parseDateTime64BestEffortOrNull(toString(v), 6, 'UTC') END AS moment
       FROM (SELECT sqlassay_row."issued_at" FROM "billing"."invoices" AS sqlassay_row) AS t (v)
-        WHERE v IS NOT NULL) AS moments
-  ) AS found) AS verdict
-) AS report (node, status, failures, message, sample);
+        WHERE v IS NOT NULL) AS moments) AS found) AS verdict,
+        (SELECT count(*) AS sqlassay_total FROM "billing"."invoices" AS sqlassay_row) AS scope
+) AS report (node, status, failures, message, sample, "rows", seconds);
 
 -- The exit code: each check that can fail is asked again, and raises if it does.
 SELECT 1 FROM (SELECT sqlassay_row."id" FROM "billing"."invoices" AS sqlassay_row

@@ -30,18 +30,15 @@ CREATE OR REPLACE TEMPORARY FUNCTION sqlassay_clear(needs ARRAY<STRING>) RETURN
   forall(needs, need -> sqlassay_results[need].status IN ('pass', 'warn', 'excused')) IS TRUE;
 CREATE OR REPLACE TEMPORARY FUNCTION sqlassay_is_due(needs ARRAY<STRING> DEFAULT array()) RETURN
   sqlassay_results IS NOT NULL AND sqlassay_results[sqlassay_node].status IS NULL AND sqlassay_clear(needs);
-CREATE OR REPLACE TEMPORARY FUNCTION sqlassay_blockers(needs ARRAY<STRING>) RETURN
-  'blocked by ' || left(array_join(sort_array(coalesce(nullif(
-    filter(needs, need -> sqlassay_results[need].status NOT IN ('pass', 'warn', 'excused')), array()),
-    filter(needs, need -> sqlassay_results[need].status IS NULL))), ', '), 1000);
+CREATE OR REPLACE TEMPORARY FUNCTION sqlassay_erred(message STRING) RETURN
+  if(sqlassay_is_due(), sqlassay_with(sqlassay_node, 'error', NULL, message), sqlassay_results);
 
 -- sqlassay_found is each check's query in turn. These count it, grade it, sample it, and prove that no key repeats.
 CREATE OR REPLACE TEMPORARY VIEW sqlassay_found AS SELECT struct(1 AS head) AS entry, array() AS hidden;
 CREATE OR REPLACE TEMPORARY VIEW sqlassay_count AS SELECT coalesce(sqlassay_results[sqlassay_node].failures, count(*))
   AS failures FROM sqlassay_found WHERE sqlassay_results[sqlassay_node].failures IS NULL;
-CREATE OR REPLACE TEMPORARY FUNCTION sqlassay_graded(one STRING, many STRING, grade STRING DEFAULT NULL) RETURN
-  sqlassay_with(sqlassay_node, coalesce(grade, if(sqlassay_failures > 0, 'fail', 'pass')), sqlassay_failures,
-    nullif(sqlassay_failures, 0) || ' ' || if(sqlassay_failures = 1, one, many));
+CREATE OR REPLACE TEMPORARY FUNCTION sqlassay_graded(n LONG, one STRING, many STRING, grade STRING DEFAULT NULL) RETURN
+  sqlassay_with(sqlassay_node, nvl(grade, if(n > 0, 'fail', 'pass')), n, nullif(n, 0) || ' ' || if(n = 1, one, many));
 CREATE OR REPLACE TEMPORARY VIEW sqlassay_sample AS SELECT sqlassay_with(sqlassay_node, r.status, r.failures, r.message,
   '[' || array_join(slice(entries, 1, 5), ',') || ']') AS results FROM (
   SELECT sqlassay_results[sqlassay_node] AS r, collect_set(to_json(transform_values(map_filter(
@@ -56,13 +53,18 @@ CREATE OR REPLACE TEMPORARY VIEW sqlassay_proof AS
     ) GROUP BY shiftright(n, 6) UNION ALL SELECT count(*) - size(array_distinct(collect_list(n))) FROM (
       SELECT xxhash64(entry) AS n FROM sqlassay_found WHERE typeof(entry.head) NOT LIKE '%int'
     ) GROUP BY n & if(sqlassay_failures > 1e7, 4095, 15));
+EXECUTE IMMEDIATE 'DECLARE OR REPLACE sqlassay_seconds = map(\'\', double(now()))';
+CREATE OR REPLACE TEMPORARY FUNCTION sqlassay_lap() RETURN
+  map_zip_with(sqlassay_seconds, map('', 0, coalesce(sqlassay_node, '-'), 0), (n, was, _) -> CASE n WHEN '' THEN
+    double(now()) WHEN sqlassay_node THEN coalesce(was, 0) + double(now()) - sqlassay_seconds[''] ELSE was END);
 
 -- check_billing_invoices_unique_id (check, checks/invoices.yml)
 -- unique: [id]
 BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN GET DIAGNOSTICS CONDITION 1 sqlassay_error = MESSAGE_TEXT;
-  IF sqlassay_is_due() THEN SET sqlassay_results = sqlassay_with(sqlassay_node, 'error', NULL, sqlassay_error); END IF;
-    END;
+  SET sqlassay_results = sqlassay_erred(sqlassay_error); END;
 SET (sqlassay_node) = (VALUES 'check_billing_invoices_unique_id'); IF sqlassay_is_due() THEN
+  SET (sqlassay_results) = (SELECT sqlassay_with('billing.invoices fb769bf5', NULL, count(*), NULL)
+    FROM `billing`.`invoices` AS sqlassay_row);
   BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN END;
     CREATE OR REPLACE TEMPORARY VIEW sqlassay_found AS SELECT struct(sqlassay_row.`id` AS head) AS entry
       FROM `billing`.`invoices` AS sqlassay_row;
@@ -72,16 +74,15 @@ SET (sqlassay_node) = (VALUES 'check_billing_invoices_unique_id'); IF sqlassay_i
     GROUP BY sqlassay_row.`id`,
       if(typeof(sqlassay_row.`id`) RLIKE '^(string collate)', string(sqlassay_row.`id`) COLLATE UTF8_BINARY, NULL)
       HAVING count(*) > 1);
-  SET (sqlassay_failures) = (FROM sqlassay_count);
-  SET sqlassay_results = sqlassay_graded('key appears more than once', 'keys appear more than once');
+  SET (sqlassay_results) = (SELECT sqlassay_graded(failures,
+    'key appears more than once', 'keys appear more than once') FROM sqlassay_count);
   IF sqlassay_results[sqlassay_node].status <> 'pass' THEN SET (sqlassay_results) = (FROM sqlassay_sample); END IF;
-END IF; END;
+END IF; END; SET sqlassay_seconds = sqlassay_lap();
 
 -- check_billing_invoices_references_account_id (check, checks/invoices.yml)
 -- references: {columns: [account_id], to: billing.accounts, to_columns: [id]}
 BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN GET DIAGNOSTICS CONDITION 1 sqlassay_error = MESSAGE_TEXT;
-  IF sqlassay_is_due() THEN SET sqlassay_results = sqlassay_with(sqlassay_node, 'error', NULL, sqlassay_error); END IF;
-    END;
+  SET sqlassay_results = sqlassay_erred(sqlassay_error); END;
 SET (sqlassay_node) = (VALUES 'check_billing_invoices_references_account_id'); IF sqlassay_is_due() THEN
   CREATE OR REPLACE TEMPORARY VIEW sqlassay_found AS SELECT struct(*) AS entry, array() AS hidden FROM (
     SELECT ours AS `account_id` FROM (
@@ -94,17 +95,15 @@ SET (sqlassay_node) = (VALUES 'check_billing_invoices_references_account_id'); I
         OR typeof(ours) || ' ' || typeof(theirs) NOT RLIKE '^(float|double)|(float|double)$' THEN ours = theirs
       ELSE double(string(ours)) = double(string(theirs))
         AND TRY_CAST(string(ours) AS DECIMAL(38, 18)) <=> TRY_CAST(string(theirs) AS DECIMAL(38, 18)) END);
-  SET (sqlassay_failures) = (FROM sqlassay_count);
-  SET sqlassay_results = sqlassay_graded('row has no parent in billing.accounts',
-    'rows have no parent in billing.accounts');
+  SET (sqlassay_results) = (SELECT sqlassay_graded(failures,
+    'row has no parent in billing.accounts', 'rows have no parent in billing.accounts') FROM sqlassay_count);
   IF sqlassay_results[sqlassay_node].status <> 'pass' THEN SET (sqlassay_results) = (FROM sqlassay_sample); END IF;
-END IF; END;
+END IF; END; SET sqlassay_seconds = sqlassay_lap();
 
 -- check_billing_invoices_range_total (check, checks/invoices.yml)
 -- range: {column: total, min: 0}
 BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN GET DIAGNOSTICS CONDITION 1 sqlassay_error = MESSAGE_TEXT;
-  IF sqlassay_is_due() THEN SET sqlassay_results = sqlassay_with(sqlassay_node, 'error', NULL, sqlassay_error); END IF;
-    END;
+  SET sqlassay_results = sqlassay_erred(sqlassay_error); END;
 SET (sqlassay_node) = (VALUES 'check_billing_invoices_range_total'); IF sqlassay_is_due() THEN
   CREATE OR REPLACE TEMPORARY VIEW sqlassay_found AS SELECT struct(*) AS entry, array() AS hidden FROM (
     SELECT sqlassay_row.`total` FROM `billing`.`invoices` AS sqlassay_row
@@ -117,37 +116,35 @@ SET (sqlassay_node) = (VALUES 'check_billing_invoices_range_total'); IF sqlassay
         THEN if(double(string(sqlassay_row.`total`)) = '0', CAST(string(sqlassay_row.`total`) AS DECIMAL(38, 18)) < 0,
           double(string(sqlassay_row.`total`)) < '0')
       ELSE sqlassay_row.`total` IS NOT NULL END);
-  SET (sqlassay_failures) = (FROM sqlassay_count);
-  SET sqlassay_results = sqlassay_graded('row has total out of range', 'rows have total out of range');
+  SET (sqlassay_results) = (SELECT sqlassay_graded(failures,
+    'row has total out of range', 'rows have total out of range') FROM sqlassay_count);
   IF sqlassay_results[sqlassay_node].status <> 'pass' THEN SET (sqlassay_results) = (FROM sqlassay_sample); END IF;
-END IF; END;
+END IF; END; SET sqlassay_seconds = sqlassay_lap();
 
 -- check_billing_invoices_paid_in_full (check, checks/invoices.yml)
 -- expression: {name: paid_in_full, sql: paid >= total, where: status = 'settled', warn_above: 0, fail_above: 0.5%}
 -- Rounding leaves a few short.
 BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN GET DIAGNOSTICS CONDITION 1 sqlassay_error = MESSAGE_TEXT;
-  IF sqlassay_is_due() THEN SET sqlassay_results = sqlassay_with(sqlassay_node, 'error', NULL, sqlassay_error); END IF;
-    END;
+  SET sqlassay_results = sqlassay_erred(sqlassay_error); END;
 SET (sqlassay_node) = (VALUES 'check_billing_invoices_paid_in_full'); IF sqlassay_is_due() THEN
+  CREATE OR REPLACE TEMPORARY VIEW sqlassay_value AS
+    FROM (SELECT sqlassay_with('billing.invoices 4df63e2d', NULL, count(*), NULL)
+    FROM `billing`.`invoices` AS sqlassay_row WHERE (status = 'settled')) AS t (value);
+  SET (sqlassay_results) = (FROM sqlassay_value);
   CREATE OR REPLACE TEMPORARY VIEW sqlassay_found AS SELECT struct(*) AS entry, array() AS hidden FROM (
     SELECT * FROM `billing`.`invoices` AS sqlassay_row
     WHERE (status = 'settled') AND (paid >= total) IS NOT TRUE);
-  SET (sqlassay_failures) = (FROM sqlassay_count);
-  CREATE OR REPLACE TEMPORARY VIEW sqlassay_value AS
-    FROM (SELECT sqlassay_graded('row breaks the condition', 'rows break the condition', grade)
-    FROM (SELECT CASE WHEN sqlassay_failures > 0 AND sqlassay_failures >
-          (SELECT count(*) FROM `billing`.`invoices` AS sqlassay_row WHERE (status = 'settled')) * 0.5 / 100
-            THEN 'fail'
-        WHEN sqlassay_failures > 0 THEN 'warn' ELSE 'pass' END AS grade)) AS t (value);
-  SET (sqlassay_results) = (FROM sqlassay_value);
+  SET (sqlassay_results) = (SELECT sqlassay_graded(failures,
+    'row breaks the condition', 'rows break the condition',
+      CASE WHEN failures > coalesce(sqlassay_results['billing.invoices 4df63e2d'].failures, 0) * 0.5 / 100 THEN 'fail'
+      WHEN failures > 0 THEN 'warn' ELSE 'pass' END) FROM sqlassay_count);
   IF sqlassay_results[sqlassay_node].status <> 'pass' THEN SET (sqlassay_results) = (FROM sqlassay_sample); END IF;
-END IF; END;
+END IF; END; SET sqlassay_seconds = sqlassay_lap();
 
 -- check_billing_invoices_freshness_issued_at (check, checks/invoices.yml)
 -- freshness: {column: issued_at, max_age: 3d}
 BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN GET DIAGNOSTICS CONDITION 1 sqlassay_error = MESSAGE_TEXT;
-  IF sqlassay_is_due() THEN SET sqlassay_results = sqlassay_with(sqlassay_node, 'error', NULL, sqlassay_error); END IF;
-    END;
+  SET sqlassay_results = sqlassay_erred(sqlassay_error); END;
 SET (sqlassay_node) = (VALUES 'check_billing_invoices_freshness_issued_at'); IF sqlassay_is_due() THEN
   CREATE OR REPLACE TEMPORARY VIEW sqlassay_found AS
     SELECT max(CASE WHEN moment <= timestamp_millis(unix_millis(now()) + 86400000) THEN moment END) AS newest,
@@ -169,19 +166,20 @@ SET (sqlassay_node) = (VALUES 'check_billing_invoices_freshness_issued_at'); IF 
         || CASE WHEN ahead > 0 THEN '; ignored as more than 24 hours ahead: ' || ahead ELSE '' END AS message,
       CASE WHEN unreadable > 0 OR newest IS NULL OR newest < oldest_allowed THEN 'fail' ELSE 'pass' END AS status
         FROM sqlassay_found AS found));
-END IF; END;
+END IF; END; SET sqlassay_seconds = sqlassay_lap();
 
--- THE REPORT: each node, with those that can hold it back. The script raises if the run failed.
-CREATE OR REPLACE TEMPORARY VIEW sqlassay_report AS
-SELECT node, coalesce(replace(r.status, 'excused', 'skipped'), if(is_free, 'error', 'skipped')) AS status,
-  nvl2(r.status, r.failures, NULL) AS failures,
-  nvl2(r.status, r.message, if(is_free, 'not run', sqlassay_blockers(needs))) AS message, r.sample
-FROM (SELECT node, needs, sqlassay_results[node] AS r, sqlassay_clear(needs) AS is_free FROM VALUES
-  ('check_billing_invoices_unique_id', array()),
-  ('check_billing_invoices_references_account_id', array()),
-  ('check_billing_invoices_range_total', array()),
-  ('check_billing_invoices_paid_in_full', array()),
-  ('check_billing_invoices_freshness_issued_at', array()) AS listed (node, needs));
+-- THE REPORT: each node, with what counted its rows. It raises if the run failed.
+CREATE OR REPLACE TEMPORARY VIEW sqlassay_report AS SELECT node, status,
+  if(r.status IS NULL OR node = scope, NULL, r.failures) AS failures, if(r.status IS NULL, 'not run',
+    coalesce(r.message, CASE WHEN rows = 0 THEN 'no rows to check' END)) AS message,
+  r.sample, rows, if(status <> 'skipped', round(sqlassay_seconds[node], 3), NULL) AS seconds
+FROM (SELECT *, sqlassay_results[node] AS r, coalesce(r.status, 'error') AS status,
+  if(status IN ('error', 'skipped'), NULL, sqlassay_results[scope].failures) AS rows FROM VALUES
+  ('check_billing_invoices_unique_id', 'billing.invoices fb769bf5'),
+  ('check_billing_invoices_references_account_id', 'billing.invoices fb769bf5'),
+  ('check_billing_invoices_range_total', 'billing.invoices fb769bf5'),
+  ('check_billing_invoices_paid_in_full', 'billing.invoices 4df63e2d'),
+  ('check_billing_invoices_freshness_issued_at', 'billing.invoices fb769bf5') AS listed (node, scope));
 SET (sqlassay_error) = (SELECT raise_error('sqlassay: ' || left(array_join(nodes, ', '), 4000)) FROM (
   SELECT collect_list(node || ' (' || concat_ws(': ', status, message) || ')') AS nodes FROM sqlassay_report
     WHERE status IN ('fail', 'error')) WHERE size(nodes) > 0);

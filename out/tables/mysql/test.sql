@@ -181,7 +181,8 @@ SELECT node, status, failures, message, sample, rows_in_scope AS `rows`, seconds
   CASE WHEN state IS NULL THEN 'not run'
     ELSE coalesce(message, CASE WHEN rows_in_scope = 0 THEN 'no rows to check' END) END AS message
 FROM (SELECT position, node, if(@sqlassay_run IS NULL, '[]', result) AS result FROM json_table(@sqlassay_report,
-  '$[*]' COLUMNS (position FOR ORDINALITY, node text PATH '$[0]', result longtext PATH '$[1]')) AS listed) AS nodes,
+  '$[*]' COLUMNS (position FOR ORDINALITY, node text PATH '$[0]', result longtext PATH '$[1]')) AS listed
+  LIMIT 5) AS nodes,
 json_table(result, '$' COLUMNS (state text PATH '$[0]', failures bigint PATH '$[1]', message longtext PATH '$[2]',
   sample longtext PATH '$[3]', own double PATH '$[4]', scope text PATH '$[5]')) AS results,
 json_table(coalesce(scope, '[]'), '$' COLUMNS (rows_in_scope bigint PATH '$[0]', share real PATH '$[1]')) AS scopes

@@ -12,13 +12,14 @@ SET TIME ZONE 'UTC';
 WITH sqlassay_found AS (
   SELECT "id" FROM "billing"."invoices"
   GROUP BY "id" HAVING count(*) > 1)
-SELECT 'check_billing_invoices_unique_id' AS node, status, failures,
-  if(failures > 0, format('%s %s', failures,
-    if(failures = 1, 'key appears more than once', 'keys appear more than once'))) AS message,
+SELECT 'check_billing_invoices_unique_id' AS node, status, failures, if(failures = 0, if(total = 0, 'no rows to check'),
+  format('%s %s', failures, if(failures = 1, 'key appears more than once', 'keys appear more than once'))) AS message,
   if(status <> 'pass', '[' || regexp_replace(array_join(entries, ','),
-    '("(?:(?:\\uD[89AB]..)?\\u....|\\.|[^"\\]){0,1000})(?:\\.|[^"\\]++)*+"', '$1"') || ']') AS sample
-FROM (SELECT count(*) AS failures, CASE WHEN count(*) > 0 THEN 'fail' ELSE 'pass' END AS status,
-  min(json_object('id': "id"), 5) AS entries FROM sqlassay_found);
+    '("(?:(?:\\uD[89AB]..)?\\u....|\\.|[^"\\]){0,1000})(?:\\.|[^"\\]++)*+"', '$1"') || ']') AS sample,
+  total AS "rows", NULL AS seconds
+FROM (SELECT *, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END AS status FROM (SELECT count(*) AS failures,
+  min(json_object('id': "id"), 5) AS entries FROM sqlassay_found),
+    (SELECT count(*) AS total FROM "billing"."invoices"));
 
 -- check_billing_invoices_references_account_id (check, checks/invoices.yml)
 -- references: {columns: [account_id], to: billing.accounts, to_columns: [id]}
@@ -42,12 +43,15 @@ WITH sqlassay_found AS (
         ELSE if(typeof(p."id") LIKE 'char%', rtrim(CAST(p."id" AS varchar), ' '), CAST(p."id" AS varchar)) END
           FROM "billing"."accounts" AS p WHERE p."id" IS NOT NULL))
 SELECT 'check_billing_invoices_references_account_id' AS node, status, failures,
-  if(failures > 0, format('%s %s', failures,
+  if(failures = 0, if(total = 0, 'no rows to check'),
+  format('%s %s', failures,
     if(failures = 1, 'row has no parent in billing.accounts', 'rows have no parent in billing.accounts'))) AS message,
   if(status <> 'pass', '[' || regexp_replace(array_join(entries, ','),
-    '("(?:(?:\\uD[89AB]..)?\\u....|\\.|[^"\\]){0,1000})(?:\\.|[^"\\]++)*+"', '$1"') || ']') AS sample
-FROM (SELECT count(*) AS failures, CASE WHEN count(*) > 0 THEN 'fail' ELSE 'pass' END AS status,
-  map_keys(approx_most_frequent(5, json_object('account_id': "account_id"), 5)) AS entries FROM sqlassay_found);
+    '("(?:(?:\\uD[89AB]..)?\\u....|\\.|[^"\\]){0,1000})(?:\\.|[^"\\]++)*+"', '$1"') || ']') AS sample,
+  total AS "rows", NULL AS seconds
+FROM (SELECT *, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END AS status FROM (SELECT count(*) AS failures,
+  map_keys(approx_most_frequent(5, json_object('account_id': "account_id"), 5)) AS entries FROM sqlassay_found),
+    (SELECT count(*) AS total FROM "billing"."invoices"));
 
 -- check_billing_invoices_range_total (check, checks/invoices.yml)
 -- range: {column: total, min: 0}
@@ -63,33 +67,39 @@ WITH sqlassay_found AS (
         coalesce(TRY_CAST(CAST("total" AS varchar) AS decimal(38, 18)), 0)) < (TRY_CAST('0' AS double) + 0,
         coalesce(TRY_CAST('0' AS decimal(38, 18)), 0)) ELSE "total" IS NOT NULL END)
 SELECT 'check_billing_invoices_range_total' AS node, status, failures,
-  if(failures > 0, format('%s %s', failures,
-    if(failures = 1, 'row has total out of range', 'rows have total out of range'))) AS message,
+  if(failures = 0, if(total = 0, 'no rows to check'),
+  format('%s %s', failures, if(failures = 1, 'row has total out of range', 'rows have total out of range'))) AS message,
   if(status <> 'pass', '[' || regexp_replace(array_join(entries, ','),
-    '("(?:(?:\\uD[89AB]..)?\\u....|\\.|[^"\\]){0,1000})(?:\\.|[^"\\]++)*+"', '$1"') || ']') AS sample
-FROM (SELECT count(*) AS failures, CASE WHEN count(*) > 0 THEN 'fail' ELSE 'pass' END AS status,
-  map_keys(approx_most_frequent(5, json_object('total': "total"), 5)) AS entries FROM sqlassay_found);
+    '("(?:(?:\\uD[89AB]..)?\\u....|\\.|[^"\\]){0,1000})(?:\\.|[^"\\]++)*+"', '$1"') || ']') AS sample,
+  total AS "rows", NULL AS seconds
+FROM (SELECT *, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END AS status FROM (SELECT count(*) AS failures,
+  map_keys(approx_most_frequent(5, json_object('total': "total"), 5)) AS entries FROM sqlassay_found),
+    (SELECT count(*) AS total FROM "billing"."invoices"));
 
 -- check_billing_invoices_paid_in_full (check, checks/invoices.yml)
 -- expression: {name: paid_in_full, sql: paid >= total, where: status = 'settled', warn_above: 0, fail_above: 0.5%}
 -- Rounding leaves a few short.
-WITH sqlassay_found AS (
-  SELECT * FROM "billing"."invoices" AS sqlassay_row
-  WHERE (status = 'settled') AND NOT coalesce((paid >= total), false))
-SELECT 'check_billing_invoices_paid_in_full' AS node, status, failures,
-  if(failures > 0, format('%s %s', failures, if(failures = 1, 'row breaks the condition', 'rows break the condition')))
-    AS message,
+WITH sqlassay_found AS (SELECT
+  if(NOT coalesce((paid >= total), false),
+    json_object('id': "id", 'paid': "paid", 'total': "total")) AS check_billing_invoices_paid_in_full
+  FROM "billing"."invoices" AS sqlassay_row WHERE (status = 'settled'))
+SELECT node, status, failures, if(failures = 0, if(total = 0, 'no rows to check'),
+  format('%s %s', failures, if(failures = 1, one, many))) AS message,
   if(status <> 'pass', '[' || regexp_replace(array_join(entries, ','),
-    '("(?:(?:\\uD[89AB]..)?\\u....|\\.|[^"\\]){0,1000})(?:\\.|[^"\\]++)*+"', '$1"') || ']') AS sample
-FROM (SELECT count(*) AS failures, CASE WHEN count(*) > 0 AND count(*) >
-      (SELECT count(*) FROM "billing"."invoices" AS sqlassay_row WHERE (status = 'settled')) * 0.5 / 100.000
-        THEN 'fail'
-    WHEN count(*) > 0 THEN 'warn' ELSE 'pass' END AS status,
-  min(json_object('id': "id", 'paid': "paid", 'total': "total"), 5) AS entries FROM sqlassay_found);
+    '("(?:(?:\\uD[89AB]..)?\\u....|\\.|[^"\\]){0,1000})(?:\\.|[^"\\]++)*+"', '$1"') || ']') AS sample,
+  total AS "rows", NULL AS seconds FROM (SELECT ARRAY[
+  ROW('check_billing_invoices_paid_in_full',
+    CASE WHEN count(check_billing_invoices_paid_in_full) > count(*) * 0.5 / 100.000 THEN 'fail'
+      WHEN count(check_billing_invoices_paid_in_full) > 0 THEN 'warn' ELSE 'pass' END, false,
+    count(check_billing_invoices_paid_in_full), 'row breaks the condition', 'rows break the condition',
+      min(check_billing_invoices_paid_in_full, 5))
+] AS outcomes, count(*) AS total FROM sqlassay_found),
+  UNNEST(outcomes) AS outcome (node, status, mistyped, failures, one, many, entries) WHERE NOT mistyped;
 
 -- check_billing_invoices_freshness_issued_at (check, checks/invoices.yml)
 -- freshness: {column: issued_at, max_age: 3d}
-SELECT 'check_billing_invoices_freshness_issued_at' AS node, status, failures, message, NULL AS sample FROM (
+SELECT 'check_billing_invoices_freshness_issued_at' AS node, status, failures, message, NULL AS sample,
+  total AS "rows", NULL AS seconds FROM (
   SELECT CASE WHEN unreadable > 0 OR newest IS NULL OR newest < oldest_allowed THEN 1 ELSE 0 END AS failures,
     CAST(CASE WHEN unreadable > 0 THEN 'values that are not ISO dates or timestamps: ' || CAST(unreadable AS varchar)
       WHEN newest IS NULL THEN 'there is no value'
@@ -119,8 +129,8 @@ SELECT 'check_billing_invoices_freshness_issued_at' AS node, status, failures, m
         WHERE NOT (regexp_like(typeof(if(false, "issued_at")), '^(timestamp|date)')
           AND CAST("issued_at" AS varchar) BETWEEN '0'
           AND CAST(date(date_add('hour', 24, current_timestamp(6))) - INTERVAL '2' DAY AS varchar))
-      ) AS candidates WHERE candidate IS NOT NULL) AS moments
-  ) AS found);
+      ) AS candidates WHERE candidate IS NOT NULL) AS moments) AS found),
+        (SELECT count(*) AS total FROM "billing"."invoices");
 
 -- The exit code: each check that can fail is asked again, and raises if it does.
 SELECT 1 FROM (SELECT "id" FROM "billing"."invoices"

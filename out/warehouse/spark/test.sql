@@ -33,9 +33,8 @@ CREATE OR REPLACE TEMPORARY FUNCTION sqlassay_blockers(needs ARRAY<STRING>) RETU
 CREATE OR REPLACE TEMPORARY VIEW sqlassay_found AS SELECT struct(1 AS head) AS entry, array() AS hidden;
 CREATE OR REPLACE TEMPORARY VIEW sqlassay_count AS SELECT coalesce(sqlassay_results[sqlassay_node].failures, count(*))
   AS failures FROM sqlassay_found WHERE sqlassay_results[sqlassay_node].failures IS NULL;
-CREATE OR REPLACE TEMPORARY FUNCTION sqlassay_graded(one STRING, many STRING, grade STRING DEFAULT NULL) RETURN
-  sqlassay_with(sqlassay_node, coalesce(grade, if(sqlassay_failures > 0, 'fail', 'pass')), sqlassay_failures,
-    nullif(sqlassay_failures, 0) || ' ' || if(sqlassay_failures = 1, one, many));
+CREATE OR REPLACE TEMPORARY FUNCTION sqlassay_graded(n LONG, one STRING, many STRING, grade STRING DEFAULT NULL) RETURN
+  sqlassay_with(sqlassay_node, nvl(grade, if(n > 0, 'fail', 'pass')), n, nullif(n, 0) || ' ' || if(n = 1, one, many));
 CREATE OR REPLACE TEMPORARY VIEW sqlassay_sample AS SELECT sqlassay_with(sqlassay_node, r.status, r.failures, r.message,
   '[' || array_join(slice(entries, 1, 5), ',') || ']') AS results FROM (
   SELECT sqlassay_results[sqlassay_node] AS r, collect_set(to_json(transform_values(map_filter(
@@ -52,6 +51,10 @@ CREATE OR REPLACE TEMPORARY VIEW sqlassay_proof AS
     ) GROUP BY n & if(sqlassay_failures > 1e7, 4095, 15));
 CREATE OR REPLACE TEMPORARY VIEW sqlassay_tables AS
   SELECT inline(from_json(sqlassay_text, 'tables ARRAY<STRUCT<name STRING>>').tables);
+DECLARE OR REPLACE sqlassay_seconds = map('', double(now()));
+CREATE OR REPLACE TEMPORARY FUNCTION sqlassay_lap() RETURN
+  map_zip_with(sqlassay_seconds, map('', 0, coalesce(sqlassay_node, '-'), 0), (n, was, _) -> CASE n WHEN '' THEN
+    double(now()) WHEN sqlassay_node THEN coalesce(was, 0) + double(now()) - sqlassay_seconds[''] ELSE was END);
 
 -- The watermarks: how far each sink has read each incremental source.
 BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN END;
@@ -66,13 +69,15 @@ BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN END;
 -- check_erp_stock_not_null_sku_on_hand (check, checks/stock.yml)
 -- not_null: [sku, on_hand]
 BEGIN SET (sqlassay_node) = (VALUES 'check_erp_stock_not_null_sku_on_hand'); IF sqlassay_is_due() THEN
+  SET (sqlassay_results) = (SELECT sqlassay_with('erp.stock bea3e87e', NULL, count(*), NULL)
+    FROM `erp`.`stock` AS sqlassay_row);
   CREATE OR REPLACE TEMPORARY VIEW sqlassay_found AS SELECT struct(*) AS entry, array() AS hidden FROM (
     SELECT * FROM `erp`.`stock` AS sqlassay_row
     WHERE (sqlassay_row.`sku` IS NULL OR sqlassay_row.`on_hand` IS NULL));
-  SET (sqlassay_failures) = (FROM sqlassay_count);
-  SET sqlassay_results = sqlassay_graded('row has NULL in sku or on_hand', 'rows have NULL in sku or on_hand');
+  SET (sqlassay_results) = (SELECT sqlassay_graded(failures,
+    'row has NULL in sku or on_hand', 'rows have NULL in sku or on_hand') FROM sqlassay_count);
   IF sqlassay_results[sqlassay_node].status <> 'pass' THEN SET (sqlassay_results) = (FROM sqlassay_sample); END IF;
-END IF; END;
+END IF; END; SET VAR sqlassay_seconds = sqlassay_lap();
 
 -- check_erp_stock_freshness_counted_at (check, checks/stock.yml)
 -- freshness: {column: counted_at, max_age: 24h}
@@ -98,7 +103,7 @@ BEGIN SET (sqlassay_node) = (VALUES 'check_erp_stock_freshness_counted_at'); IF 
         || CASE WHEN ahead > 0 THEN '; ignored as more than 24 hours ahead: ' || ahead ELSE '' END AS message,
       CASE WHEN unreadable > 0 OR newest IS NULL OR newest < oldest_allowed THEN 'fail' ELSE 'pass' END AS status
         FROM sqlassay_found AS found));
-END IF; END;
+END IF; END; SET VAR sqlassay_seconds = sqlassay_lap();
 
 -- db.erp.stock.watermark (build, pipelines/stock_current.sql)
 BEGIN SET (sqlassay_node) = (VALUES 'db.erp.stock.watermark'); IF sqlassay_is_due() THEN
@@ -119,9 +124,9 @@ BEGIN SET (sqlassay_node) = (VALUES 'db.erp.stock.watermark'); IF sqlassay_is_du
     FROM sqlassay_db_erp_stock_watermark_cb3b827928;
   EXECUTE IMMEDIATE 'CREATE OR REPLACE TEMPORARY VIEW sqlassay_db_erp_stock_watermark_cb3b827928 AS SELECT * FROM '
     || 'sqlassay_stage_db_erp_stock_watermark_cb3b827928_' || sqlassay_run;
-  SET (sqlassay_results) = (SELECT sqlassay_with(sqlassay_node, 'pass', NULL,
+  SET (sqlassay_results) = (SELECT sqlassay_with(sqlassay_node, 'pass', count(*),
     count(*) || CASE count(*) WHEN 1 THEN ' row' ELSE ' rows' END) FROM sqlassay_db_erp_stock_watermark_cb3b827928);
-END IF; END;
+END IF; END; SET VAR sqlassay_seconds = sqlassay_lap();
 
 -- check_db_erp_stock_watermark_same_cursor (check, pipelines/stock_current.sql)
 -- The stored mark must be of this cursor. After a change of cursor, run once with --full-refresh.
@@ -132,10 +137,10 @@ IF sqlassay_is_due(array('db.erp.stock.watermark')) THEN
     WHERE CASE WHEN typeof(sqlassay_row.`cursor_name`) RLIKE '^(string collate)'
       THEN string(sqlassay_row.`cursor_name`) COLLATE UTF8_BINARY NOT IN ('counted_at')
       ELSE sqlassay_row.`cursor_name` NOT IN ('counted_at') END);
-  SET (sqlassay_failures) = (FROM sqlassay_count);
-  SET sqlassay_results = sqlassay_graded('row has an unlisted cursor_name', 'rows have an unlisted cursor_name');
+  SET (sqlassay_results) = (SELECT sqlassay_graded(failures,
+    'row has an unlisted cursor_name', 'rows have an unlisted cursor_name') FROM sqlassay_count);
   IF sqlassay_results[sqlassay_node].status <> 'pass' THEN SET (sqlassay_results) = (FROM sqlassay_sample); END IF;
-END IF; END;
+END IF; END; SET VAR sqlassay_seconds = sqlassay_lap();
 
 -- check_db_erp_stock_watermark_null_cursors (check, pipelines/stock_current.sql)
 -- Rows without a cursor are read by a first run alone, and never through a window.
@@ -148,11 +153,11 @@ IF sqlassay_is_due(array('db.erp.stock.watermark')) THEN
     SELECT * FROM (
 SELECT counted_at FROM sqlassay_src_db_erp_stock_16f3f70162 WHERE counted_at IS NULL
     ) AS sqlassay_query);
-  SET (sqlassay_failures) = (FROM sqlassay_count);
-  SET (sqlassay_results) = (SELECT sqlassay_graded('row returned', 'rows returned', grade)
-    FROM (SELECT CASE WHEN sqlassay_failures > 0 THEN 'warn' ELSE 'pass' END AS grade));
+  SET (sqlassay_results)
+    = (SELECT sqlassay_graded(failures, 'row returned', 'rows returned',
+    CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END) FROM sqlassay_count);
   IF sqlassay_results[sqlassay_node].status <> 'pass' THEN SET (sqlassay_results) = (FROM sqlassay_sample); END IF;
-END IF; END;
+END IF; END; SET VAR sqlassay_seconds = sqlassay_lap();
 
 -- db.erp.stock.new_rows (build, pipelines/stock_current.sql)
 BEGIN SET (sqlassay_node) = (VALUES 'db.erp.stock.new_rows'); IF sqlassay_is_due(array('db.erp.stock.watermark')) THEN
@@ -168,9 +173,9 @@ BEGIN SET (sqlassay_node) = (VALUES 'db.erp.stock.new_rows'); IF sqlassay_is_due
     FROM sqlassay_db_erp_stock_new_rows_687ceb4e83;
   EXECUTE IMMEDIATE 'CREATE OR REPLACE TEMPORARY VIEW sqlassay_db_erp_stock_new_rows_687ceb4e83 AS SELECT * FROM '
     || 'sqlassay_stage_db_erp_stock_new_rows_687ceb4e83_' || sqlassay_run;
-  SET (sqlassay_results) = (SELECT sqlassay_with(sqlassay_node, 'pass', NULL,
+  SET (sqlassay_results) = (SELECT sqlassay_with(sqlassay_node, 'pass', count(*),
     count(*) || CASE count(*) WHEN 1 THEN ' row' ELSE ' rows' END) FROM sqlassay_db_erp_stock_new_rows_687ceb4e83);
-END IF; END;
+END IF; END; SET VAR sqlassay_seconds = sqlassay_lap();
 
 -- stock_current (build, pipelines/stock_current.sql)
 BEGIN SET (sqlassay_node) = (VALUES 'stock_current'); IF sqlassay_is_due(array('db.erp.stock.new_rows')) THEN
@@ -180,9 +185,9 @@ SELECT sku, on_hand, counted_at FROM sqlassay_db_erp_stock_new_rows_687ceb4e83 W
     FROM sqlassay_stock_current_951b89f98f;
   EXECUTE IMMEDIATE 'CREATE OR REPLACE TEMPORARY VIEW sqlassay_stock_current_951b89f98f AS SELECT * FROM '
     || 'sqlassay_stage_stock_current_951b89f98f_' || sqlassay_run;
-  SET (sqlassay_results) = (SELECT sqlassay_with(sqlassay_node, 'pass', NULL,
+  SET (sqlassay_results) = (SELECT sqlassay_with(sqlassay_node, 'pass', count(*),
     count(*) || CASE count(*) WHEN 1 THEN ' row' ELSE ' rows' END) FROM sqlassay_stock_current_951b89f98f);
-END IF; END;
+END IF; END; SET VAR sqlassay_seconds = sqlassay_lap();
 
 -- check_stock_current_unique_sku (check, pipelines/configs/stock_current.yml)
 -- unique: [sku]
@@ -196,10 +201,10 @@ BEGIN SET (sqlassay_node) = (VALUES 'check_stock_current_unique_sku'); IF sqlass
     GROUP BY sqlassay_row.`sku`,
       if(typeof(sqlassay_row.`sku`) RLIKE '^(string collate)', string(sqlassay_row.`sku`) COLLATE UTF8_BINARY, NULL)
       HAVING count(*) > 1);
-  SET (sqlassay_failures) = (FROM sqlassay_count);
-  SET sqlassay_results = sqlassay_graded('key appears more than once', 'keys appear more than once');
+  SET (sqlassay_results) = (SELECT sqlassay_graded(failures,
+    'key appears more than once', 'keys appear more than once') FROM sqlassay_count);
   IF sqlassay_results[sqlassay_node].status <> 'pass' THEN SET (sqlassay_results) = (FROM sqlassay_sample); END IF;
-END IF; END;
+END IF; END; SET VAR sqlassay_seconds = sqlassay_lap();
 
 -- check_stock_current_never_negative (check, pipelines/configs/stock_current.yml)
 -- custom_sql: {name: never_negative, sql: SELECT * FROM staging.stock_current WHERE on_hand < 0}
@@ -207,10 +212,9 @@ BEGIN SET (sqlassay_node) = (VALUES 'check_stock_current_never_negative');
 IF sqlassay_is_due(array('stock_current')) THEN
   CREATE OR REPLACE TEMPORARY VIEW sqlassay_found AS SELECT struct(*) AS entry, array() AS hidden FROM (
 SELECT * FROM sqlassay_stock_current_951b89f98f WHERE on_hand < 0);
-  SET (sqlassay_failures) = (FROM sqlassay_count);
-  SET sqlassay_results = sqlassay_graded('row returned', 'rows returned');
+  SET (sqlassay_results) = (SELECT sqlassay_graded(failures, 'row returned', 'rows returned') FROM sqlassay_count);
   IF sqlassay_results[sqlassay_node].status <> 'pass' THEN SET (sqlassay_results) = (FROM sqlassay_sample); END IF;
-END IF; END;
+END IF; END; SET VAR sqlassay_seconds = sqlassay_lap();
 
 -- Drop this run's staged rows, and those of runs that were cut short more than two days ago.
 BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN END;
@@ -220,21 +224,23 @@ BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN END;
     BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN END;
       DROP TABLE IDENTIFIER(stage.name); END; DROP TABLE IDENTIFIER(stage.name) PURGE; END; END FOR; END;
 
--- THE REPORT: each node, with those that can hold it back. The script raises if the run failed.
-CREATE OR REPLACE TEMPORARY VIEW sqlassay_report AS
-SELECT node, coalesce(replace(r.status, 'excused', 'skipped'), if(is_free, 'error', 'skipped')) AS status,
-  nvl2(r.status, r.failures, NULL) AS failures,
-  nvl2(r.status, r.message, if(is_free, 'not run', sqlassay_blockers(needs))) AS message, r.sample
-FROM (SELECT node, needs, sqlassay_results[node] AS r, sqlassay_clear(needs) AS is_free FROM VALUES
-  ('check_erp_stock_not_null_sku_on_hand', array()),
-  ('check_erp_stock_freshness_counted_at', array()),
-  ('db.erp.stock.watermark', array()),
-  ('check_db_erp_stock_watermark_same_cursor', array('db.erp.stock.watermark')),
-  ('check_db_erp_stock_watermark_null_cursors', array('db.erp.stock.watermark')),
-  ('db.erp.stock.new_rows', array('db.erp.stock.watermark')),
-  ('stock_current', array('db.erp.stock.new_rows')),
-  ('check_stock_current_unique_sku', array('stock_current')),
-  ('check_stock_current_never_negative', array('stock_current')) AS listed (node, needs));
+-- THE REPORT: each node, with what counted its rows and what can hold it back. It raises if the run failed.
+CREATE OR REPLACE TEMPORARY VIEW sqlassay_report AS SELECT node, status,
+  if(r.status IS NULL OR node = scope, NULL, r.failures) AS failures, if(r.status IS NULL, if(is_free, 'not run',
+    sqlassay_blockers(needs)), coalesce(r.message, CASE WHEN rows = 0 THEN 'no rows to check' END)) AS message,
+  r.sample, rows, if(status <> 'skipped', round(sqlassay_seconds[node], 3), NULL) AS seconds
+FROM (SELECT *, sqlassay_results[node] AS r, sqlassay_clear(needs) AS is_free,
+  coalesce(replace(r.status, 'excused', 'skipped'), if(is_free, 'error', 'skipped')) AS status,
+  if(status IN ('error', 'skipped'), NULL, sqlassay_results[scope].failures) AS rows FROM VALUES
+  ('check_erp_stock_not_null_sku_on_hand', 'erp.stock bea3e87e', array()),
+  ('check_erp_stock_freshness_counted_at', 'erp.stock bea3e87e', array()),
+  ('db.erp.stock.watermark', 'db.erp.stock.watermark', array()),
+  ('check_db_erp_stock_watermark_same_cursor', 'db.erp.stock.watermark', array('db.erp.stock.watermark')),
+  ('check_db_erp_stock_watermark_null_cursors', '', array('db.erp.stock.watermark')),
+  ('db.erp.stock.new_rows', 'db.erp.stock.new_rows', array('db.erp.stock.watermark')),
+  ('stock_current', 'stock_current', array('db.erp.stock.new_rows')),
+  ('check_stock_current_unique_sku', 'stock_current', array('stock_current')),
+  ('check_stock_current_never_negative', 'stock_current', array('stock_current')) AS listed (node, scope, needs));
 SELECT * FROM sqlassay_report;
 EXECUTE IMMEDIATE 'SET TIME ZONE ' || quote(sqlassay_zone);
 SELECT raise_error('sqlassay: ' || left(array_join(nodes, ', '), 4000)) FROM (

@@ -8,11 +8,10 @@ import tempfile
 from contextlib import closing, contextmanager
 from datetime import date, datetime
 from importlib.util import find_spec
-from json import loads
 from pathlib import Path
 
 from conformance.column_types import FRACTIONS, LARGE, WHOLE, numbers, others, quoted, texts, times, truths
-from harness.engines.base import Database, Row
+from harness.engines.base import Database, report_row
 from harness.tools import require, slow
 from sqlassay.dialect import load_dialect
 
@@ -32,7 +31,9 @@ SETTINGS = {
     "spark.sql.ui.explainMode": "simple",
     "spark.log.level": "OFF",
 }
-_REPORT_ROW = re.compile(r"(?ms)^([^\t\n]+)\t(pass|warn|fail|error|skipped)\t(\w+)\t(.*?)\t(NULL|\[[^\n]*\])$")
+_REPORT_ROW = re.compile(
+    r"(?ms)^([^\t\n]+)\t(pass|warn|fail|error|skipped)\t(\w+)\t(.*?)\t(NULL|\[[^\n]*\])\t(\w+)\t(\S+)$"
+)
 
 
 def spark_home():
@@ -57,6 +58,12 @@ def from_json(schema):
 def printed(rows):
     """As `spark-sql` prints them."""
     return "\n".join("\t".join("NULL" if cell is None else str(cell) for cell in row) for row in rows)
+
+
+def _is_whole(sql):
+    """Whether it is a statement that leaves no block open."""
+    code = re.sub(r"--.*|'(?:[^'\\]|\\.)*'|`[^`]*`|\bEND (?:IF|FOR|WHILE|LOOP|REPEAT)\b", "", sql)
+    return bool(code.strip()) and len(re.findall(r"\b(?:BEGIN|CASE)\b", code)) == len(re.findall(r"\bEND\b", code))
 
 
 class Connection:
@@ -144,10 +151,22 @@ class Spark(Database):
     @staticmethod
     def parse_report(output):
         rows = ([None if cell == "NULL" else cell for cell in cells] for cells in _REPORT_ROW.findall(output))
-        return {
-            name: Row(status, count and int(count), text, loads(sample or "null"))
-            for name, status, count, text, sample in rows
-        }
+        return {name: report_row(*cells) for name, *cells in rows}
+
+    def run_client(self, script, cwd=None, on_error="continue", env=None):
+        """As `spark-sql` would, without a JVM of its own. It takes only scripts of ours."""
+        rows, errors, pending = [], [], ""
+        with closing(self.connect()) as connection:
+            for piece in re.split(r"(?<=;)(?=\n| SET VAR)", script):
+                pending += piece
+                if not _is_whole(pending):
+                    continue
+                try:
+                    rows += connection.execute(pending).fetchall()
+                except self.driver_error as error:
+                    errors.append("Error: " + " ".join(str(error).split()))
+                pending = ""
+        return subprocess.CompletedProcess([], int(bool(errors)), printed(rows), "\n".join(errors))
 
     def has_waiting_session(self):
         return False  # a later run overtakes an earlier one, and never waits

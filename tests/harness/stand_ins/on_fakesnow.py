@@ -37,7 +37,8 @@ CREATE MACRO db.public."SYSTEM$TYPEOF"(value) AS CASE
     'JSON': 'VARIANT', 'BLOB': 'BINARY'}[typeof(value)], typeof(value)) END || '[LOB]';
 CREATE MACRO db.public.as_double(value) AS TRY_CAST(value AS DOUBLE);
 CREATE MACRO db.public.mixed_array_prepend(list, item) AS to_json([to_json(item)] || CAST(list AS JSON[]));
-CREATE MACRO db.public.mixed_array_cat(list, more) AS to_json(CAST(list AS JSON[]) || CAST(to_json(more) AS JSON[]));
+CREATE MACRO db.public.mixed_array_cat(list, more) AS
+  to_json(CAST(to_json(list) AS JSON[]) || CAST(more AS JSON[]));
 CREATE MACRO db.public.mixed_array_contains(item, list) AS list_contains(CAST(list AS JSON[]), item);
 CREATE TABLE db.public.protected_tables (query VARCHAR);
 CREATE MACRO db.public."SYSTEM$EXPLAIN_PLAN_JSON"(sql) AS
@@ -67,7 +68,8 @@ def with_mixed_arrays(sql):
     for before, token, after in zip(found, found[1:], [*found[2:], None], strict=False):
         if token.token_type == TokenType.L_BRACKET:  # ours open with a name, or with such an array
             opened.append(
-                before.text in (",", "[", "=>") and (after.token_type == TokenType.STRING or after.text == "[")
+                before.text in (",", "[", "=>", "(")
+                and (after.token_type == TokenType.STRING or after.text in ("[", "CAST"))
             )
             edits += [(token, "json_array(")] * opened[-1]
         elif token.token_type == TokenType.R_BRACKET:

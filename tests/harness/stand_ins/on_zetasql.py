@@ -30,7 +30,7 @@ FEATURES = """
     DATE_ARITHMETICS GROUP_BY_ARRAY GROUP_BY_STRUCT LIMIT_IN_AGGREGATE TABLESAMPLE
     DATE_TIME_CONSTRUCTORS DECIMAL_ALIAS EXTENDED_DATE_TIME_SIGNATURES GROUP_BY_ALL INTERVAL_TYPE IS_DISTINCT JSON_TYPE
     NAMED_ARGUMENTS NULLS_FIRST_LAST_IN_ORDER_BY NUMERIC_TYPE ORDER_BY_IN_AGGREGATE QUALIFY ROUND_WITH_ROUNDING_MODE
-    SAFE_FUNCTION_CALL SELECT_STAR_EXCEPT_REPLACE TYPEOF_FUNCTION WEEK_WITH_WEEKDAY WITH_ON_SUBQUERY
+    SAFE_FUNCTION_CALL SELECT_STAR_EXCEPT_REPLACE TYPEOF_FUNCTION WEEK_WITH_WEEKDAY WITH_EXPRESSION WITH_ON_SUBQUERY
 """
 LANGUAGE = options_pb2.LanguageOptionsProto(
     product_mode=public_options.PRODUCT_EXTERNAL,
@@ -132,8 +132,8 @@ class ZetaSql:
         for name, (parameters, body) in reversed(self._functions.items()):
             while (start := sql.find(f"{name}(")) >= 0:
                 end = closing_bracket(sql, start)
-                fields = parameters.replace("ANY TYPE", self._declared["sqlassay_log"])
-                sql = f"{sql[:start]}(SELECT {body} FROM UNNEST([STRUCT<{fields}>{sql[start + len(name) : end]}])){sql[end:]}"
+                fields = re.sub(r"(\w+) ANY TYPE", lambda m: f"{m[1]} {self._declared[f'sqlassay_{m[1]}']}", parameters)
+                sql = f"{sql[:start]}WITH(given AS STRUCT<{fields}>{sql[start + len(name) : end]}, (SELECT {body} FROM UNNEST([given]))){sql[end:]}"
         return sql
 
     def _evaluate(self, expression):
@@ -170,9 +170,10 @@ class ZetaSql:
                     raise QueryError("Assertion failed")
             case "SingleAssignment":
                 name, expression = self._text(node.variable), self._text(node.expression)
-                value = self._evaluate(f"{self._declared[name]}[]" if expression == "[]" else expression)
-                assert value[0] == self._variables[name][0], f"{name} is declared with another type"
-                self._variables[name] = value
+                kind = self._declared[name]
+                self._variables[name] = self._evaluate(
+                    f"{kind}[]" if expression == "[]" else f"STRUCT<v {kind}>({expression}).v"
+                )
             case "SystemVariableAssignment":
                 assert self._text(node.system_variable) == "@@time_zone"
                 self._zone = plain(self._evaluate(self._text(node.expression))[1])
