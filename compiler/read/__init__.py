@@ -85,6 +85,7 @@ def read_project(
         name=settings.name,
         environment=environment,
         exclude=settings.exclude,
+        params=settings.params,
     )
     report_missing_columns(project.datasets, [*sidecars, *job_files, *table_files], faults)
     return with_schemas(project, settings.schemas, not files.only, faults)
