@@ -1,0 +1,1 @@
+"""A job's change data capture, deduplication and added columns, lowered to queries for the ordinary writes."""
