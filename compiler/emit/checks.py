@@ -191,10 +191,10 @@ class CheckSql(MeasureSql):
         assert isinstance(self.form.measure, Totals)
         return " OR ".join(map(self._holds, self.form.measure.problems))
 
-    def summary(self, relation: str, graded: bool = True) -> str:
+    def summary(self, relation: str, graded: bool = True, also: str = "") -> str:
         """For a check that is not counted: a query on the rows of `query`, for `failures`, `message` and `status`.
 
-        Unless `graded` or `has_value`, a strict check's leaves `status` to `strict_grade`.
+        Unless `graded` or `has_value`, a strict check's leaves `status` to `strict_grade`. `also` is one more column.
         """
         measure, q, separator = self.form.measure, self._q, ", "
         if isinstance(measure, Totals):
@@ -221,6 +221,7 @@ class CheckSql(MeasureSql):
         if isinstance(measure, Totals) and measure.kept:
             figures = (f"{q.as_double(name if name in measure.kept else 'NULL')} AS {name}" for name in _KEPT[1:])
             last += f",\n  measured, {', '.join(figures)}"
+        last += f", {also}" if also else ""
         return f"SELECT {failures} AS failures{separator}{message} AS message{last} FROM {relation} AS found"
 
     @cached_property
