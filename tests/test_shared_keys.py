@@ -181,8 +181,8 @@ def test_a_lone_file_hides_what_another_redacts(duck):
     [
         ("table: [a, a]", "a]", "listed twice"),
         ("table: []", "[]", "is empty"),
-        ("table: [a, [b]]", "[b]", "must be text"),
         ("table: [a, b.c.d.e]", "b.c", "cannot be"),
+        ("table: [a, [b]], where: c > 0", "[b]", "must be text"),
         ("table: t, where: 'a) OR (b'", "a) OR", "not one duckdb expression"),
         ("table: t, derive: { a: lower(a) }", "a) }", "a column of that name"),
         ("table: t, derive: { a: b + 1, b: c }", "b + 1", "further down"),
