@@ -216,14 +216,14 @@ def creating(table, columns, rows=()):
     yield f"CREATE TABLE {table} AS SELECT {items} FROM VALUES {values}{'' if rows else ' LIMIT 0'}"
 
 
-def spark_sql(script, folder):
+def spark_sql(script, folder, *options):
     """The stock client with the manual's command, on a Hive metastore in `folder`."""
     (folder / "script.sql").write_text(script, encoding="utf-8")
     program, *arguments = load_dialect("spark").client.format("script.sql").split()
     settings = [part for key, value in SETTINGS.items() for part in ("--conf", f"{key}={value}")]
     home = spark_home()
     return subprocess.run(
-        [home / "bin" / program, *settings, *arguments],
+        [home / "bin" / program, *settings, *options, *arguments],
         cwd=folder,
         env=os.environ | {"SPARK_HOME": str(home), "LC_ALL": "C.UTF-8"},
         capture_output=True,
