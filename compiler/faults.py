@@ -118,6 +118,13 @@ class Fault:
         return f"{self.place}: {self.severity} {self.code}: {self.message}"
 
 
+def of_job(fault: Fault, job: str) -> Fault:
+    """The reason why one job cannot run, with the way to run the others."""
+    leaving = f"Or leave it out: add {job} to" if fault.suggestion else f"To run the other jobs, add {job} to"
+    suggestion = f"{fault.suggestion} {leaving} 'exclude' in sqlassay.yml, or to --exclude.".strip()
+    return Fault(fault.code, f"{job} cannot run: {fault.message}", suggestion, fault.place)
+
+
 class SqlassayError(Exception):
     """Base of everything the API raises on purpose."""
 

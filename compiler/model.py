@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, Literal
 
+from .capture.options import Capture
 from .column_types import ColumnType
 from .data_file import File as File
 from .faults import Fault, Place
@@ -287,11 +288,20 @@ class Dataset:
     parents: tuple[Table, ...] = ()
     skip: Skip | None = None
     manual: bool = False  # runs only when selected
+    capture: Capture | None = None  # what a job does to the rows that its query gives
+    changes: "Dataset | None" = None  # what the write takes, where that is not the new rows themselves
+    shape: Query | None = None  # it has the target's columns, where `rows` do not or must read the target
+    part_of: str | None = None  # the job that it was made for, and is selected with
     refusals: tuple[Fault, ...] = ()  # errors only if it is selected
 
     @property
     def owner(self) -> str:
         return self.name.replace(".", "_")
+
+    @property
+    def job(self) -> str | None:
+        """The name that selects all of it, if it is a job or a part of one."""
+        return self.part_of or (self.name if self.owns_target else None)
 
     @property
     def query(self) -> Query | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from . import shared
+from .capture import rank_capture
 from .changes import Finding, quoted
 from .loads import rank_watermark
 from .params import rank_params
@@ -63,6 +64,7 @@ _BUILD: dict[str, Ranker] = SHARED | {
     "private": switch(True, "an engine's error may now quote its values", "an engine's error no longer quotes values"),
     "skip": _skip,
     "watermark": rank_watermark,
+    "capture": rank_capture,
 }
 _WRITE: dict[str, Ranker] = {
     "owner": replaced("review", "the source of its rows"),

@@ -6,15 +6,16 @@ from typing import Literal
 
 from ..dialect import Dialect
 from ..dialect.text import as_written
-from ..faults import Code, Fault, Faults, refusal
+from ..faults import Code, Fault, Faults, ProjectError, of_job, refusal
 from ..lower import Lowering
 from ..lower.forms import CheckQuery
 from ..lower.steps import Step
 from ..lower.target import Target
 from ..measure_rules import Metric
-from ..model import CustomSql, History
+from ..model import CustomSql, Dataset, History
 from ..plan.measured import with_acceptance
 from ..plan.nodes import BuildNode, CheckNode, Node, Plan, Staging
+from ..sql.query import Query
 from .capabilities import refusals
 from .header import folders, header
 from .offenders import Offenders, offenders
@@ -73,16 +74,21 @@ class Emitter:
         faults.extend(refusals(plan, self.dialect))
         faults.extend(self._idle_filters(plan))
         self.params.find_faults(plan, faults)
-        for query in {d.query for node in plan.nodes for d in node.staged if d.query and d.storage == "inline"}:
-            with faults.collecting():
-                self._user_sql.translated(query)
+        for dataset in {d for node in plan.nodes for d in node.staged if d.storage == "inline"}:
+            self._find_untranslatable(dataset.query, dataset, faults)
         for node in plan.nodes:
             for query, _ in node.queries():
-                with faults.collecting():
-                    self._user_sql.translated(query)
+                self._find_untranslatable(query, node.dataset, faults)
             if isinstance(node, CheckNode) and (node.guard or isinstance(node.check.rule, Metric)):
                 with faults.collecting():
                     self._lowering.check(node)
+
+    def _find_untranslatable(self, query: Query | None, dataset: Dataset, faults: Faults) -> None:
+        try:
+            if query:
+                self._user_sql.translated(query)
+        except ProjectError as error:
+            faults.extend(of_job(fault, dataset.job) if dataset.job else fault for fault in error.faults)
 
     def _idle_filters(self, plan: Plan) -> Iterator[Fault]:
         for node in (node for node in plan.nodes if isinstance(node, CheckNode)):

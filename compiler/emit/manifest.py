@@ -98,10 +98,13 @@ def _definition(node: Node, plan: Plan) -> dict[str, Any]:
             "tags": tuple(dict.fromkeys((*dataset.tags, *check.tags))) if exists else check.tags,
         }
     assert isinstance(node, BuildNode)
+    # A job is described by its own query and its options, and not by the SQL that is made from those.
+    given = next((other for other in inlined if other.part_of), dataset)
     return {
         "owner": dataset.name,
-        "query": dataset.query,
-        "inlined": list(map(_inlined, inlined)),
+        "query": None if dataset.part_of and not dataset.writes else given.query,
+        "capture": dataset.capture,
+        "inlined": [_inlined(other) for other in inlined if other is not given],
         "materialization": node.storage,
         "gate": dataset.gate,
         "skip": dataset.skip,

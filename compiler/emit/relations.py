@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 
 from ..dialect import Dialect
-from ..dialect.text import indent, scratch
+from ..dialect.text import as_written, indent, scratch, verbatim
 from ..lower.forms import Column
 from ..lower.steps import is_loaded
 from ..model import Dataset, File
 from ..names import ROW_ALIAS, Table
-from ..sql.query import Query
+from ..sql.query import GENERATED, Query
 from .interface import Interface
 from .predicates import Predicates
 from .user_sql import UserSql
@@ -44,7 +44,12 @@ class Relations:
             return self._user_sql.render(query, checked, stand_in, self.of)
         sql = self._user_sql.render(query, checked, stand_in)
         parts = [part for part in self._user_sql.inlined(query, checked) if not self.is_staged(part)]
-        return self.after_ctes(((part, self._rows(part)) for part in parts), sql) if parts else sql
+        ctes = ((part, self._rows(part)) for part in parts)
+        if parts and query.dialect == GENERATED:  # no table has the name of one of its CTEs
+            rest = as_written(sql).strip()
+            listed = self.with_ctes(ctes, "").rstrip()
+            return listed + verbatim(f", {rest[5:]}" if rest.startswith("WITH ") else f"\n{rest}")
+        return self.after_ctes(ctes, sql) if parts else sql
 
     def after_ctes(self, ctes: Iterable[tuple[Dataset, str]], query: str) -> str:
         """Any query, which may have CTEs of its own."""

@@ -51,6 +51,7 @@ class Spelling:
             "spell": self.check,
             "spell_scan": self._scan,
             "rows_of": self._rows_of,
+            "shape_of": lambda dataset: self.in_run.query(dataset.shape or dataset.query),
             "skip_reason": lambda node: self.contracts.skip_reason(node),
             "identity": identity,
             **history.template_functions(self.dialect.quote),

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ..faults import UsageError
 from .graph import Graph
+from .manual import unnamed_manual_nodes
 from .nodes import BuildNode, CheckNode, Node, Plan, Script, WriteNode
 from .order import reachable
 from .select import Selector
@@ -12,7 +13,7 @@ from .select import Selector
 
 def select_nodes(graph: Graph, select: Sequence[str], exclude: Sequence[str]) -> set[str]:
     selector = Selector(graph)
-    chosen = selector.nodes(select) if select else {n.name for n in graph.nodes.values() if not n.dataset.manual}
+    chosen = (selector.nodes(select) if select else set(graph.nodes)) - unnamed_manual_nodes(graph, select)
     excluded = selector.nodes([*graph.project.exclude, *exclude])
     # An excluded pipeline takes its sinks along. If others read it, it is still built for them.
     excluded |= {node.name for node in graph.nodes.values() if isinstance(node, WriteNode) and node.build in excluded}
@@ -58,7 +59,7 @@ def _required(node: Node, nodes: dict[str, Node]) -> Iterator[str]:
         yield from filter(None, (node.within, node.guard))
     if isinstance(node, BuildNode):
         # Which rows are new depends on the target.
-        yield from (write.name for write in node.dataset.writes if write.newer_by)
+        yield from (write.name for write in node.dataset.writes if write.newer_by or node.dataset.shape)
 
 
 def _among(node: Node, kept: set[str]) -> Node:

@@ -110,6 +110,8 @@ class WriteNode(Node):
     kind = "write"
     write: Write
     build: str
+    changes: BuildNode | None = None  # it builds what is written from the new rows and the target
+    made_from: Dataset | None = None  # the job, once `dataset` is those changes
     inner: tuple[CheckNode, ...] = ()  # checks that run in its transaction and can roll it back
     marks: tuple[Dataset, ...] = ()  # the incremental reads whose marks move with it
     carrier: str | None = None  # for a quarantine table: the write whose transaction it joins
@@ -119,6 +121,11 @@ class WriteNode(Node):
         # It holds its inner checks back; if they held it back too, an error could pass for a skip.
         inner = {check.name for check in self.inner}
         return tuple(name for name in self.needs if name not in inner)
+
+    @property
+    def batch(self) -> Dataset:
+        """The new rows, as the checks before the write saw them."""
+        return self.made_from or self.dataset
 
     @property
     def updated_columns(self) -> tuple[Name, ...] | None:
@@ -155,9 +162,8 @@ class Staging:
         found: list[Dataset] = []
         for dataset in datasets:
             if dataset.storage == "inline":
-                found += self.with_inlined(
-                    [d for d in self.read_by(dataset.query) if not (d.query and d.storage == "inline")]
-                )
+                read = self.read_by(dataset.query)
+                found += self.with_inlined([d for d in read if dataset.job or not (d.query and d.storage == "inline")])
             found.append(dataset)
         return list(dict.fromkeys(found))
 

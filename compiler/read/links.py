@@ -11,7 +11,7 @@ from ..names import Name, Table, staging_table
 def linked(datasets: list[Dataset]) -> tuple[Dataset, ...]:
     named: dict[str, Table | File] = {}
     for dataset in datasets:
-        if dataset.staged_as and not dataset.source:
+        if dataset.staged_as and not (dataset.source or dataset.owns_target):
             named[dataset.name.lower()] = staging_table(dataset.staged_as)
         elif dataset.storage == "existing" and isinstance(dataset.rows, File):
             named.setdefault(dataset.name.lower(), dataset.rows)

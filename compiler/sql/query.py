@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from sqlglot import exp
-from sqlglot.dialects.dialect import Dialect
+from sqlglot.dialects.dialect import Dialect, NormalizationStrategy
 from sqlglot.errors import ParseError, TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
@@ -21,6 +21,9 @@ logging.getLogger("sqlglot").addHandler(logging.NullHandler())
 
 # sqlglot trips over some malformed SQL before it can report it.
 SQLGLOT_SLIPS = (ArithmeticError, AssertionError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+
+# The SQL that we make for a job is Databricks', but a name in quotes is exact.
+GENERATED = "databricks, normalization_strategy=lowercase"
 
 _QUERIES = (exp.Query, exp.Values, exp.Pivot)
 _WRITES = (exp.DML, exp.DDL, exp.Into, exp.Lock, exp.Command, exp.Drop, exp.Alter, exp.TruncateTable)
@@ -97,7 +100,7 @@ class Query:
             query = query.this.unnest()
         if not isinstance(query, exp.Select) or any(_may_expand(item) for item in query.selects):
             return None
-        return tuple(output_name(item) for item in query.selects)
+        return tuple(output_name(item, self.dialect) for item in query.selects)
 
     def may_have(self, column: str) -> bool:
         return self.columns is None or any(name.text.lower() == column for name in self.columns)
@@ -126,15 +129,23 @@ def _may_expand(item: exp.Expr) -> bool:
     return not isinstance(item, exp.Alias) and bool(item.find(exp.Explode, exp.Unnest, exp.Inline, exp.Anonymous))
 
 
-def output_name(item: exp.Expr) -> Name:
+def output_name(item: exp.Expr, dialect: str = "") -> Name:
     """The column's name; empty where the engine makes one up."""
     identifier = item.args.get("alias") if isinstance(item, exp.Alias) else item.args.get("this")
     named = isinstance(item, exp.Alias | exp.Column) and isinstance(identifier, exp.Identifier)
-    return _name(identifier) if named and identifier else Name("")
+    return _name(identifier, dialect) if named and identifier else Name("")
 
 
-def _name(identifier: exp.Expr) -> Name:
-    return Name(identifier.name, exact=bool(identifier.args.get("quoted")))
+def _name(identifier: exp.Expr, dialect: str) -> Name:
+    name = Name(identifier.name)
+    is_exact = identifier.args.get("quoted") and not (name.is_plain and backticks_ignore_case(dialect))
+    return Name(name.text, exact=True) if is_exact else name
+
+
+def backticks_ignore_case(dialect: str) -> bool:
+    """Whether its quotes are backticks that leave a name as it would be without them, as on Databricks."""
+    rules = sql_dialect(dialect)
+    return rules.IDENTIFIER_START == "`" and rules.normalization_strategy is NormalizationStrategy.CASE_INSENSITIVE
 
 
 @cache
@@ -160,6 +171,11 @@ def as_identifier(name: Name, dialect: str) -> str:
     if not identifier.quoted and name.text.lower() in _keywords(dialect):
         sql_dialect(dialect).normalize_identifier(identifier).set("quoted", True)
     return identifier.sql(dialect) if identifier.quoted else name.text
+
+
+def sql_literal(text: str) -> str:
+    """For SQL that we make."""
+    return exp.Literal.string(text).sql(GENERATED)
 
 
 def tokenize(sql: SqlText, dialect: str) -> list[Token]:
@@ -232,7 +248,7 @@ def _one_statement(sql: SqlText, dialect: str, remedy: str) -> list[Token]:
 
 def _read_only(sql: SqlText, tokens: list[Token], dialect: str, tree: exp.Expr, remedy: str) -> Query:
     nodes = list(tree.walk())
-    query = Query(sql.text[: tokens[-1].end + 1], dialect, sql, tree, tuple(_references(nodes)))
+    query = Query(sql.text[: tokens[-1].end + 1], dialect, sql, tree, tuple(_references(nodes, dialect)))
     for node in nodes:
         if isinstance(node, _WRITES):
             what = "FOR UPDATE" if isinstance(node, exp.Lock) else node.key.upper()
@@ -264,7 +280,7 @@ def _syntax_error(sql: SqlText, tokens: list[Token], dialect: str, error: ParseE
     )
 
 
-def _references(nodes: list[exp.Expr]) -> Iterator[Reference]:
+def _references(nodes: list[exp.Expr], dialect: str) -> Iterator[Reference]:
     columns = [node for node in nodes if isinstance(node, exp.Column)]
     # A bare column may be the table's whole row, as in `to_json(orders)`.
     used = {column.parts[0].name.lower() for column in columns} | {column.table.lower() for column in columns}
@@ -280,7 +296,7 @@ def _references(nodes: list[exp.Expr]) -> Iterator[Reference]:
         if len(parts) == 1 and cte_meant_by(node):
             continue
         yield Reference(
-            Table(tuple(map(_name, parts))),
+            Table(tuple(_name(part, dialect) for part in parts)),
             start=parts[0].meta["start"],
             end=parts[-1].meta["end"] + 1,
             in_column=isinstance(node, exp.Column),
