@@ -279,7 +279,6 @@ class Dataset:
     tags: tuple[str, ...] = ()
     gate: bool = False
     redact: frozenset[str] = frozenset()
-    incremental: Place | None = None  # where it asks for only the rows since the last run
     mark: Mark | None = None  # it is the rows of a source that its sinks have yet to get
     quarantine: Write | None = None  # for the rows that its checks set aside
     set_aside_from: "Dataset | None" = None  # it is those rows of this dataset

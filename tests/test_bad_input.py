@@ -122,7 +122,7 @@ CASES = [
     (pipeline("FROM {{ source('dv', 't') }}"), "pipelines/p.sql:1:16 PZ0201", "connections.yml"),
     (pipeline("FROM {{ source('db') }}"), "pipelines/p.sql:1:9 PZ0104", "source('<connection>', '<entity>')"),
     (pipeline("FROM {{ sourse('db', 't') }}"), "pipelines/p.sql:1:9 PZ0104", "'source'"),
-    (pipeline("FROM {{ source('db', 't', query: 'x') }}"), "pipelines/p.sql:1:27 SA0105", "'query'"),
+    (pipeline("FROM {{ source('db', 't', procedure: 'x') }}"), "pipelines/p.sql:1:27 SA0105", "'procedure'"),
     (pipeline("SELECT {{ ''.__class__ }}"), "pipelines/p.sql:1:11 PZ0104", "unknown template function"),
     (pipeline("SELECT {{ var('a') | upper }}"), "pipelines/p.sql:1:20 PZ0104", "one call"),
     (pipeline("SELECT {{ var('a') }}"), "pipelines/p.sql:1:15 PZ0104", "--vars"),
@@ -147,12 +147,6 @@ CASES = [
         pipeline("INSERT INTO [{{ sink('db', 't') }}, {{ sink('db', 'main.T') }}] SELECT 1"),
         "pipelines/p.sql:1:40 PZ0206",
         "one writer",
-    ),
-    (sink_project("append", "FROM t WHERE a > {{ watermark('db', 't') }}"), "pipelines/p.sql:2:21 PZ0214", "'merge'"),
-    (
-        pipeline("FROM t WHERE NOT a > {{ watermark('db', 't') }}"),
-        "pipelines/p.sql:1:22 PZ0224",
-        "compared with a column",
     ),
     (sink_project("replace") | {"sqlassay.yml": "tables: { db.targt: x }"}, "sqlassay.yml:1:11 PZ0201", "'db.target'"),
     (

@@ -1,4 +1,4 @@
-"""What each dataset reads, and what it inherits from there: gates, redaction and incremental reads."""
+"""What each dataset reads, and what it inherits from there: gates and redaction."""
 
 import posixpath
 from collections.abc import Iterable, Sequence
@@ -21,7 +21,6 @@ from .order import strong_components
 class Inheritance:
     gated_by: frozenset[Dataset]
     redact: frozenset[str]
-    incremental: Place | None
 
 
 class Lineage:
@@ -124,7 +123,6 @@ class Lineage:
                 ]
             ),
             dataset.redact,
-            dataset.incremental or next((parent.incremental for parent in parents if parent.incremental), None),
         )
 
     def _spread_marks(self, datasets: Sequence[Dataset]) -> None:

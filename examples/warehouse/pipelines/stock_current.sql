@@ -1,4 +1,3 @@
 INSERT INTO {{ sink('db', 'reporting.stock', strategy: 'merge', keys: ['sku']) }}
 SELECT sku, on_hand, counted_at
 FROM {{ source('db', 'erp.stock') }}
-WHERE counted_at > {{ watermark('db', 'erp.stock') }}

@@ -109,13 +109,6 @@ CREATE OR REPLACE TEMP MACRO sqlassay_overtaken(lock) AS
   WHERE schema_name = lock AND oid < getvariable('sqlassay_start') HAVING count(*) = 0);
 CREATE OR REPLACE TEMP MACRO sqlassay_is_new(name) AS
   name IN (SELECT lower(table_name) FROM duckdb_tables() WHERE table_oid > getvariable('sqlassay_start'));
-
--- The watermarks: how far each sink has read each incremental source.
-CREATE SCHEMA IF NOT EXISTS "sqlassay";
-CREATE TABLE IF NOT EXISTS "sqlassay"."watermarks" (
-  source text, sink text, cursor_name text, mark text, version bigint,
-  run_id text, run_at timestamp, PRIMARY KEY (source, sink, version)
-);
 SET VARIABLE "rows of erp.stock bea3e87e" = (SELECT sqlassay_note('rows', count(*)) FROM "erp"."stock");
 
 -- check_erp_stock_not_null_sku_on_hand (check, checks/stock.yml)
@@ -154,78 +147,19 @@ SET VARIABLE "result of check_erp_stock_freshness_counted_at" = (WITH sqlassay_f
         || CASE WHEN ahead > 0 THEN '; ignored as more than 24 hours ahead: ' || ahead ELSE '' END AS message
         FROM sqlassay_found AS found));
 
--- db.erp.stock.watermark (build, pipelines/stock_current.sql)
-DROP TABLE IF EXISTS temp.main.sqlassay_db_erp_stock_watermark_cb3b827928;
-CREATE OR REPLACE TEMP TABLE sqlassay_db_erp_stock_watermark_cb3b827928 AS
-SELECT sink, cursor_name, version, started, newest, cast_to_type(written, newest) AS mark FROM (
-  SELECT sinks.sink, coalesce(version, 0) AS version, timezone('UTC', now()) AS started, newest,
-    coalesce(cursor_name, 'counted_at') AS cursor_name, CASE cursor_name WHEN 'counted_at' THEN mark END AS written
-  FROM (SELECT max(sqlassay_row."counted_at") AS newest FROM "erp"."stock" AS sqlassay_row) AS source_rows
-  CROSS JOIN (SELECT 'reporting.stock' AS sink) AS sinks LEFT JOIN (
-    SELECT sink, cursor_name, mark, version, row_number() OVER (PARTITION BY sink ORDER BY version DESC) AS age
-    FROM "sqlassay"."watermarks" WHERE source = 'erp.stock'
-  ) AS kept ON kept.sink = sinks.sink AND age = 1
-) AS found;
-SET VARIABLE "result of db.erp.stock.watermark" = coalesce((
-  SELECT sqlassay_result('pass', NULL, total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END, total := total)
-  FROM (SELECT count(*) AS total FROM temp.main.sqlassay_db_erp_stock_watermark_cb3b827928)),
-    sqlassay_of('db.erp.stock.watermark'));
-
--- check_db_erp_stock_watermark_same_cursor (check, pipelines/stock_current.sql)
--- The stored mark must be of this cursor. After a change of cursor, run once with --full-refresh.
-SET VARIABLE "result of check_db_erp_stock_watermark_same_cursor" = (WITH sqlassay_found AS MATERIALIZED (
-  SELECT "cursor_name" FROM temp.main.sqlassay_db_erp_stock_watermark_cb3b827928
-  WHERE CASE WHEN typeof("cursor_name") = 'VARCHAR'
-    THEN NOT list_contains(['counted_at'], "cursor_name"::VARCHAR COLLATE "binary")
-    ELSE NOT list_contains(cast_to_type(['counted_at'], ["cursor_name"]), "cursor_name") END)
-  FROM sqlassay_count_and_sample('row has an unlisted cursor_name', 'rows have an unlisted cursor_name')
-    WHERE sqlassay_clear('db.erp.stock.watermark'));
-
--- check_db_erp_stock_watermark_null_cursors (check, pipelines/stock_current.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-CREATE OR REPLACE TEMP VIEW sqlassay_found AS
-  WITH sqlassay_src_db_erp_stock_16f3f70162 AS NOT MATERIALIZED (
-    SELECT * FROM "erp"."stock" AS sqlassay_row
-  )
-  SELECT * FROM (
-SELECT counted_at FROM sqlassay_src_db_erp_stock_16f3f70162 WHERE counted_at IS NULL
-  ) AS sqlassay_query;
-SET VARIABLE "result of check_db_erp_stock_watermark_null_cursors" = (
-  FROM sqlassay_count('row returned', 'rows returned',
-    grade := CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END) WHERE sqlassay_clear('db.erp.stock.watermark'));
-SET VARIABLE "sample of check_db_erp_stock_watermark_null_cursors"
-  = sqlassay_sample('check_db_erp_stock_watermark_null_cursors');
-DROP VIEW IF EXISTS temp.main.sqlassay_found;
-
--- db.erp.stock.new_rows (build, pipelines/stock_current.sql)
-DROP TABLE IF EXISTS temp.main.sqlassay_db_erp_stock_new_rows_687ceb4e83;
-CREATE OR REPLACE TEMP TABLE sqlassay_db_erp_stock_new_rows_687ceb4e83 AS
-SELECT * FROM (WITH sqlassay_bounds AS (SELECT mark, newest, 0 AS is_behind, started
-  FROM temp.main.sqlassay_db_erp_stock_watermark_cb3b827928)
-SELECT * FROM "erp"."stock" AS sqlassay_row
-WHERE sqlassay_row."counted_at" > (SELECT mark FROM sqlassay_bounds)
-  AND sqlassay_row."counted_at" <= (SELECT newest FROM sqlassay_bounds)
-UNION ALL SELECT * FROM "erp"."stock" AS sqlassay_row
-WHERE ((SELECT mark FROM sqlassay_bounds) IS NULL) AND (SELECT newest FROM sqlassay_bounds) IS NOT NULL
-  AND (sqlassay_row."counted_at" <= (SELECT newest FROM sqlassay_bounds) OR sqlassay_row."counted_at" IS NULL)
-) WHERE sqlassay_clear('db.erp.stock.watermark');
-SET VARIABLE "result of db.erp.stock.new_rows" = coalesce((
-  SELECT sqlassay_result('pass', NULL, total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END, total := total)
-  FROM (SELECT count(*) AS total FROM temp.main.sqlassay_db_erp_stock_new_rows_687ceb4e83)
-  WHERE sqlassay_clear('db.erp.stock.watermark')), sqlassay_of('db.erp.stock.new_rows'));
-
 -- stock_current (build, pipelines/stock_current.sql)
 DROP TABLE IF EXISTS temp.main.sqlassay_stock_current_951b89f98f;
 CREATE OR REPLACE TEMP TABLE sqlassay_stock_current_951b89f98f AS
+WITH sqlassay_src_db_erp_stock_16f3f70162 AS NOT MATERIALIZED (
+  SELECT * FROM "erp"."stock" AS sqlassay_row
+)
 SELECT * FROM (
 SELECT sku, on_hand, counted_at
-FROM sqlassay_db_erp_stock_new_rows_687ceb4e83
-WHERE 1 = 1
-) WHERE sqlassay_clear('db.erp.stock.new_rows');
+FROM sqlassay_src_db_erp_stock_16f3f70162
+) AS sqlassay_query;
 SET VARIABLE "result of stock_current" = coalesce((
   SELECT sqlassay_result('pass', NULL, total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END, total := total)
-  FROM (SELECT count(*) AS total FROM temp.main.sqlassay_stock_current_951b89f98f)
-  WHERE sqlassay_clear('db.erp.stock.new_rows')), sqlassay_of('stock_current'));
+  FROM (SELECT count(*) AS total FROM temp.main.sqlassay_stock_current_951b89f98f)), sqlassay_of('stock_current'));
 
 -- check_stock_current_unique_sku (check, pipelines/configs/stock_current.yml)
 -- unique: [sku]
@@ -267,12 +201,8 @@ SELECT * FROM sqlassay_stored WHERE on_hand < 0) AS found) THEN 'check_stock_cur
   WHERE sqlassay_clear('stock_current')
     AND sqlassay_clear('check_erp_stock_not_null_sku_on_hand')
     AND sqlassay_clear('check_erp_stock_freshness_counted_at')
-    AND sqlassay_clear('check_db_erp_stock_watermark_same_cursor')
-    AND sqlassay_clear('check_db_erp_stock_watermark_null_cursors')
     AND sqlassay_clear('check_stock_current_unique_sku')
-    AND sqlassay_clear('check_stock_current_never_negative')
-    AND sqlassay_clear('db.erp.stock.watermark')
-    AND sqlassay_clear('db.erp.stock.new_rows'));
+    AND sqlassay_clear('check_stock_current_never_negative'));
 DROP SCHEMA IF EXISTS "sqlassay_lock_7b67410fc1589eb3";
 
 -- keys of db.reporting.stock (check, pipelines/stock_current.sql)
@@ -297,24 +227,8 @@ SET VARIABLE "result of db.reporting.stock" = (SELECT CASE
   ELSE error('sqlassay: the write did not take effect') END
   FROM (SELECT sqlassay_of('db.reporting.stock') AS own, count(*) AS total
     FROM temp.main.sqlassay_stock_current_951b89f98f));
-INSERT INTO "sqlassay"."watermarks" (source, sink, cursor_name, mark, version, run_id, run_at)
-SELECT 'erp.stock' AS source, sink, cursor_name, reached::TEXT AS mark,
-  version + 1 AS version, getvariable('sqlassay_run') AS run_id, timezone('UTC', now()) AS run_at
-FROM temp.main.sqlassay_db_erp_stock_watermark_cb3b827928 AS marks, (
-  SELECT max(sqlassay_row."counted_at") AS reached
-    FROM temp.main.sqlassay_db_erp_stock_new_rows_687ceb4e83 AS sqlassay_row
-) AS progress WHERE sink = 'reporting.stock' AND (reached > mark OR mark IS NULL AND reached IS NOT NULL)
-  AND sqlassay_written('db.reporting.stock') IS NOT NULL;
 SET VARIABLE sqlassay_undone = (SELECT error('sqlassay: db.reporting.stock is rolled back')
-  WHERE NOT (sqlassay_written('db.reporting.stock') IS NOT NULL
-    AND (EXISTS (SELECT 1 FROM "sqlassay"."watermarks"
-      WHERE source = 'erp.stock' AND sink = 'reporting.stock' AND run_id = getvariable('sqlassay_run'))
-      OR NOT EXISTS (SELECT 'erp.stock' AS source, sink, cursor_name, reached::TEXT AS mark,
-          version + 1 AS version, getvariable('sqlassay_run') AS run_id, timezone('UTC', now()) AS run_at
-        FROM temp.main.sqlassay_db_erp_stock_watermark_cb3b827928 AS marks, (
-          SELECT max(sqlassay_row."counted_at") AS reached
-            FROM temp.main.sqlassay_db_erp_stock_new_rows_687ceb4e83 AS sqlassay_row
-        ) AS progress WHERE sink = 'reporting.stock' AND (reached > mark OR mark IS NULL AND reached IS NOT NULL))))
+  WHERE NOT (sqlassay_written('db.reporting.stock') IS NOT NULL)
     AND (sqlassay_writing('db.reporting.stock') AND sqlassay_clear('keys of db.reporting.stock')
       OR sqlassay_is_new('stock')));
 COMMIT;
@@ -324,8 +238,6 @@ SET VARIABLE "result of db.reporting.stock" = coalesce(
   if(sqlassay_objects('keys of db.reporting.stock'), sqlassay_of('keys of db.reporting.stock'), NULL),
   sqlassay_committed('db.reporting.stock'), sqlassay_of('db.reporting.stock'));
 DROP TABLE IF EXISTS temp.main.sqlassay_stock_current_951b89f98f;
-DROP TABLE IF EXISTS temp.main.sqlassay_db_erp_stock_new_rows_687ceb4e83;
-DROP TABLE IF EXISTS temp.main.sqlassay_db_erp_stock_watermark_cb3b827928;
 
 -- THE REPORT: each node, with those that can hold it back. The last statement raises if the run failed.
 SET SESSION TimeZone = getvariable('sqlassay_before').zone;
@@ -335,18 +247,12 @@ RESET VARIABLE sqlassay_report;
 SET VARIABLE sqlassay_report = (WITH node AS (SELECT row_number() OVER () AS position, * FROM (VALUES
     ('check_erp_stock_not_null_sku_on_hand', 'erp.stock bea3e87e', []),
     ('check_erp_stock_freshness_counted_at', 'erp.stock bea3e87e', []),
-    ('db.erp.stock.watermark', '', []),
-    ('check_db_erp_stock_watermark_same_cursor', 'db.erp.stock.watermark', ['db.erp.stock.watermark']),
-    ('check_db_erp_stock_watermark_null_cursors', '', ['db.erp.stock.watermark']),
-    ('db.erp.stock.new_rows', '', ['db.erp.stock.watermark']),
-    ('stock_current', '', ['db.erp.stock.new_rows']),
+    ('stock_current', '', []),
     ('check_stock_current_unique_sku', 'stock_current', ['stock_current']),
     ('check_stock_current_never_negative', 'stock_current', ['stock_current']),
     ('db.reporting.stock', '',
       ['stock_current', 'check_erp_stock_not_null_sku_on_hand', 'check_erp_stock_freshness_counted_at',
-      'check_db_erp_stock_watermark_same_cursor', 'check_db_erp_stock_watermark_null_cursors',
-      'check_stock_current_unique_sku', 'check_stock_current_never_negative', 'db.erp.stock.watermark',
-      'db.erp.stock.new_rows'])
+      'check_stock_current_unique_sku', 'check_stock_current_never_negative'])
   ) AS listed (node, scope, needs)),
   note AS (SELECT name, sqlassay_current(TRY_CAST(value AS JSON)) AS note, note ->> 'at' AS ended,
     lag(ended, 1, note ->> 'run') OVER (ORDER BY ended) AS began FROM duckdb_variables() WHERE note IS NOT NULL),

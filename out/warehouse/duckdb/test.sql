@@ -52,13 +52,6 @@ CREATE OR REPLACE TEMP MACRO sqlassay_sample(node, hidden := [''], head := '') A
     head || format('FROM sqlassay_entries(5, ''{}''::VARCHAR[])', replace(hidden::VARCHAR, '''', '''''')),
     'SELECT NULL AS entry')));
 DROP VIEW IF EXISTS temp.main.sqlassay_found;
-
--- The watermarks: how far each sink has read each incremental source.
-CREATE SCHEMA IF NOT EXISTS "sqlassay";
-CREATE TABLE IF NOT EXISTS "sqlassay"."watermarks" (
-  source text, sink text, cursor_name text, mark text, version bigint,
-  run_id text, run_at timestamp, PRIMARY KEY (source, sink, version)
-);
 SET VARIABLE "rows of erp.stock bea3e87e" = (SELECT sqlassay_note('rows', count(*)) FROM "erp"."stock");
 
 -- check_erp_stock_not_null_sku_on_hand (check, checks/stock.yml)
@@ -97,80 +90,19 @@ SET VARIABLE "result of check_erp_stock_freshness_counted_at" = (WITH sqlassay_f
         || CASE WHEN ahead > 0 THEN '; ignored as more than 24 hours ahead: ' || ahead ELSE '' END AS message
         FROM sqlassay_found AS found));
 
--- db.erp.stock.watermark (build, pipelines/stock_current.sql)
-DROP TABLE IF EXISTS temp.main.sqlassay_db_erp_stock_watermark_cb3b827928;
-CREATE OR REPLACE TEMP TABLE sqlassay_db_erp_stock_watermark_cb3b827928 AS
-SELECT sink, cursor_name, version, started, newest, cast_to_type(written, newest) AS mark FROM (
-  SELECT sinks.sink, coalesce(version, 0) AS version, timezone('UTC', now()) AS started, newest,
-    coalesce(cursor_name, 'counted_at') AS cursor_name, CASE cursor_name WHEN 'counted_at' THEN mark END AS written
-  FROM (SELECT max(sqlassay_row."counted_at") AS newest FROM "erp"."stock" AS sqlassay_row) AS source_rows
-  CROSS JOIN (SELECT 'reporting.stock' AS sink) AS sinks LEFT JOIN (
-    SELECT sink, cursor_name, mark, version, row_number() OVER (PARTITION BY sink ORDER BY version DESC) AS age
-    FROM "sqlassay"."watermarks" WHERE source = 'erp.stock'
-  ) AS kept ON kept.sink = sinks.sink AND age = 1
-) AS found;
-SET VARIABLE "result of db.erp.stock.watermark" = coalesce((
-  SELECT sqlassay_result('pass', NULL, total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END, total := total)
-  FROM (SELECT count(*) AS total FROM temp.main.sqlassay_db_erp_stock_watermark_cb3b827928)),
-    sqlassay_of('db.erp.stock.watermark'));
-
--- check_db_erp_stock_watermark_same_cursor (check, pipelines/stock_current.sql)
--- The stored mark must be of this cursor. After a change of cursor, run once with --full-refresh.
-SET VARIABLE "result of check_db_erp_stock_watermark_same_cursor" = (WITH sqlassay_found AS MATERIALIZED (
-  SELECT "cursor_name" FROM temp.main.sqlassay_db_erp_stock_watermark_cb3b827928
-  WHERE CASE WHEN typeof("cursor_name") = 'VARCHAR'
-    THEN NOT list_contains(['counted_at'], "cursor_name"::VARCHAR COLLATE "binary")
-    ELSE NOT list_contains(cast_to_type(['counted_at'], ["cursor_name"]), "cursor_name") END)
-  FROM sqlassay_count_and_sample('row has an unlisted cursor_name', 'rows have an unlisted cursor_name')
-    WHERE sqlassay_clear('db.erp.stock.watermark'));
-
--- check_db_erp_stock_watermark_null_cursors (check, pipelines/stock_current.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-CREATE OR REPLACE TEMP VIEW sqlassay_found AS
-  WITH sqlassay_src_db_erp_stock_16f3f70162 AS NOT MATERIALIZED (
-    SELECT * FROM "erp"."stock" AS sqlassay_row
-  )
-  SELECT * FROM (
-SELECT counted_at FROM sqlassay_src_db_erp_stock_16f3f70162 WHERE counted_at IS NULL
-  ) AS sqlassay_query;
-SET VARIABLE "result of check_db_erp_stock_watermark_null_cursors" = (
-  FROM sqlassay_count('row returned', 'rows returned',
-    grade := CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END) WHERE sqlassay_clear('db.erp.stock.watermark'));
-SET VARIABLE "sample of check_db_erp_stock_watermark_null_cursors"
-  = sqlassay_sample('check_db_erp_stock_watermark_null_cursors');
-DROP VIEW IF EXISTS temp.main.sqlassay_found;
-
--- db.erp.stock.new_rows (build, pipelines/stock_current.sql)
-DROP TABLE IF EXISTS temp.main.sqlassay_db_erp_stock_new_rows_687ceb4e83;
-CREATE OR REPLACE TEMP TABLE sqlassay_db_erp_stock_new_rows_687ceb4e83 AS
-SELECT * FROM (WITH sqlassay_bounds AS (SELECT mark, newest, 0 AS is_behind, started
-  FROM temp.main.sqlassay_db_erp_stock_watermark_cb3b827928)
-SELECT * FROM "erp"."stock" AS sqlassay_row
-WHERE sqlassay_row."counted_at" > (SELECT mark FROM sqlassay_bounds)
-  AND sqlassay_row."counted_at" <= (SELECT newest FROM sqlassay_bounds)
-UNION ALL SELECT * FROM "erp"."stock" AS sqlassay_row
-WHERE ((SELECT mark FROM sqlassay_bounds) IS NULL) AND (SELECT newest FROM sqlassay_bounds) IS NOT NULL
-  AND (sqlassay_row."counted_at" <= (SELECT newest FROM sqlassay_bounds) OR sqlassay_row."counted_at" IS NULL)
-) WHERE sqlassay_clear('db.erp.stock.watermark');
-SET VARIABLE "result of db.erp.stock.new_rows" = coalesce((
-  SELECT sqlassay_result('pass', NULL, total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END, total := total)
-  FROM (SELECT count(*) AS total FROM temp.main.sqlassay_db_erp_stock_new_rows_687ceb4e83)
-  WHERE sqlassay_clear('db.erp.stock.watermark')), sqlassay_of('db.erp.stock.new_rows'));
-DROP TABLE IF EXISTS temp.main.sqlassay_db_erp_stock_watermark_cb3b827928;
-
 -- stock_current (build, pipelines/stock_current.sql)
 DROP TABLE IF EXISTS temp.main.sqlassay_stock_current_951b89f98f;
 CREATE OR REPLACE TEMP TABLE sqlassay_stock_current_951b89f98f AS
+WITH sqlassay_src_db_erp_stock_16f3f70162 AS NOT MATERIALIZED (
+  SELECT * FROM "erp"."stock" AS sqlassay_row
+)
 SELECT * FROM (
 SELECT sku, on_hand, counted_at
-FROM sqlassay_db_erp_stock_new_rows_687ceb4e83
-WHERE 1 = 1
-) WHERE sqlassay_clear('db.erp.stock.new_rows');
+FROM sqlassay_src_db_erp_stock_16f3f70162
+) AS sqlassay_query;
 SET VARIABLE "result of stock_current" = coalesce((
   SELECT sqlassay_result('pass', NULL, total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END, total := total)
-  FROM (SELECT count(*) AS total FROM temp.main.sqlassay_stock_current_951b89f98f)
-  WHERE sqlassay_clear('db.erp.stock.new_rows')), sqlassay_of('stock_current'));
-DROP TABLE IF EXISTS temp.main.sqlassay_db_erp_stock_new_rows_687ceb4e83;
+  FROM (SELECT count(*) AS total FROM temp.main.sqlassay_stock_current_951b89f98f)), sqlassay_of('stock_current'));
 
 -- check_stock_current_unique_sku (check, pipelines/configs/stock_current.yml)
 -- unique: [sku]
@@ -199,11 +131,7 @@ RESET VARIABLE sqlassay_report;
 SET VARIABLE sqlassay_report = (WITH node AS (SELECT row_number() OVER () AS position, * FROM (VALUES
     ('check_erp_stock_not_null_sku_on_hand', 'erp.stock bea3e87e', []),
     ('check_erp_stock_freshness_counted_at', 'erp.stock bea3e87e', []),
-    ('db.erp.stock.watermark', '', []),
-    ('check_db_erp_stock_watermark_same_cursor', 'db.erp.stock.watermark', ['db.erp.stock.watermark']),
-    ('check_db_erp_stock_watermark_null_cursors', '', ['db.erp.stock.watermark']),
-    ('db.erp.stock.new_rows', '', ['db.erp.stock.watermark']),
-    ('stock_current', '', ['db.erp.stock.new_rows']),
+    ('stock_current', '', []),
     ('check_stock_current_unique_sku', 'stock_current', ['stock_current']),
     ('check_stock_current_never_negative', 'stock_current', ['stock_current'])
   ) AS listed (node, scope, needs)),

@@ -27,9 +27,7 @@ SET character_set_client = utf8mb4, character_set_results = utf8mb4, collation_c
 SET @sqlassay_run = if(row_count() >= 0 AND @sqlassay_ready
   AND get_lock(concat('sqlassay', sha2(lower(concat('reporting', '.', 'stock')), 224)), @@lock_wait_timeout), uuid(),
   NULL), @sqlassay_room = @@max_allowed_packet DIV 4, @sqlassay_check_erp_stock_not_null_sku_on_hand = '[]',
-  @sqlassay_check_erp_stock_freshness_counted_at = '[]', @sqlassay_nodeb54b152e33_db_erp_stock_watermark = '[]',
-  @sqlassay_check_db_erp_stock_watermark_same_cursor = '[]', @sqlassay_check_db_erp_stock_watermark_null_cursors
-  = '[]', @sqlassay_nodedadbbfa8de_db_erp_stock_new_rows = '[]', @sqlassay_node_stock_current = '[]',
+  @sqlassay_check_erp_stock_freshness_counted_at = '[]', @sqlassay_node_stock_current = '[]',
   @sqlassay_check_stock_current_unique_sku = '[]', @sqlassay_check_stock_current_never_negative = '[]',
   @sqlassay_nodef41da4751d_db_reporting_stock = '[]';
 
@@ -118,20 +116,6 @@ FROM paired), target AS (SELECT (SELECT count(*) FROM wanted) AS width, count(*)
 FROM ruled, target INTO @sqlassay_problem, @sqlassay_is_missing, @sqlassay_names, @sqlassay_changes,
   @sqlassay_definitions, @sqlassay_originals, @sqlassay_losses, @sqlassay_whole_row";
 
--- The watermarks: how far each sink has read each incremental source.
-SET @sqlassay_is_missing = @sqlassay_run IS NOT NULL
-  AND NOT EXISTS (SELECT 1 FROM information_schema.tables
-  WHERE table_schema = 'sqlassay' AND table_name = 'watermarks');
-SET @sqlassay_query = if(@sqlassay_is_missing
-  AND NOT EXISTS (SELECT 1 FROM information_schema.schemata WHERE schema_name = 'sqlassay'), "CREATE DATABASE IF
-  NOT EXISTS `sqlassay`", 'DO 0');
-PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
-SET @sqlassay_query = if(@sqlassay_is_missing, "CREATE TABLE IF NOT EXISTS `sqlassay`.`watermarks` (
-    source varchar(380), sink varchar(380), cursor_name varchar(380), mark varchar(380), version bigint,
-    run_id varchar(380), run_at datetime(6), PRIMARY KEY (source, sink, version)
-  ) ENGINE=InnoDB COLLATE=utf8mb4_bin", 'DO 0');
-PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
-
 -- The rows in scope of erp.stock
 SET @sqlassay_scope_1 = NULL;
 SELECT json_array((SELECT count(*) FROM `erp`.`stock`),
@@ -178,129 +162,17 @@ SELECT json_array(if(failures > 0, 'fail', 'pass'), failures, message, NULL,
       ) AS candidates WHERE candidate IS NOT NULL) AS moments) AS found) AS verdict INTO
         @sqlassay_check_erp_stock_freshness_counted_at;
 
--- db.erp.stock.watermark (build, pipelines/stock_current.sql)
+-- stock_current (build, pipelines/stock_current.sql)
 SET @sqlassay_since = now(6), @sqlassay_columns = '[]', @sqlassay_problem = NULL, @sqlassay = @sqlassay_run IS NOT NULL;
-DROP TEMPORARY TABLE IF EXISTS sqlassay_db_erp_stock_watermark_cb3b827928, sqlassay_typed_b54b152e33;
+DROP TEMPORARY TABLE IF EXISTS sqlassay_stock_current_951b89f98f, sqlassay_typed_0ffae54038;
 SET @sqlassay = if(@sqlassay = '1', "
-  CREATE TEMPORARY TABLE sqlassay_db_erp_stock_watermark_cb3b827928 ENGINE=InnoDB AS
-  WITH RECURSIVE typed AS (
-    SELECT sink, cursor_name, version, started, newest, written, newest AS mark, 0 AS is_typed FROM (
-      SELECT sinks.sink, coalesce(version, 0) AS version, utc_timestamp(6) AS started, newest,
-        coalesce(cursor_name, 'counted_at') AS cursor_name, CASE cursor_name WHEN 'counted_at' THEN mark END AS written
-      FROM (SELECT max(sqlassay_row.`counted_at`) AS newest FROM `erp`.`stock` AS sqlassay_row) AS source_rows
-      CROSS JOIN (SELECT 'reporting.stock' AS sink) AS sinks LEFT JOIN (
-        SELECT sink, cursor_name, mark, version, row_number() OVER (PARTITION BY sink ORDER BY version DESC) AS age
-        FROM `sqlassay`.`watermarks` WHERE source = 'erp.stock'
-      ) AS kept ON kept.sink = sinks.sink AND age = 1
-    ) AS found
-    UNION ALL SELECT sink, cursor_name, version, started, newest, written,
-      if(concat(newest) <> newest, 'a FLOAT is no cursor', written), 1 FROM typed WHERE is_typed = 0)
-  SELECT sink, cursor_name, version, started, newest, mark FROM typed WHERE is_typed = 1", @sqlassay_idle);
-PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay;
-SET @sqlassay = row_count() >= 0, @sqlassay_rows_b54b152e33 = row_count(); DROP PREPARE sqlassay;
-SET @sqlassay = 0, @sqlassay_nodeb54b152e33_db_erp_stock_watermark
-  = CASE WHEN @sqlassay = '1' THEN json_array('pass', NULL,
-  concat(@sqlassay_rows_b54b152e33, CASE @sqlassay_rows_b54b152e33 WHEN 1 THEN ' row' ELSE ' rows' END), NULL,
-    timestampdiff(microsecond, @sqlassay_since, sysdate(6)), @sqlassay_rows_b54b152e33)
-    ELSE @sqlassay_nodeb54b152e33_db_erp_stock_watermark END;
-
--- check_db_erp_stock_watermark_same_cursor (check, pipelines/stock_current.sql)
--- The stored mark must be of this cursor. After a change of cursor, run once with --full-refresh.
-SET @sqlassay_check = if(json_value(@sqlassay_nodeb54b152e33_db_erp_stock_watermark, '$[0]')
-  IN ('pass', 'warn', 'excused'),
-  json_object('result', '@sqlassay_check_db_erp_stock_watermark_same_cursor', 'scope', @sqlassay_rows_b54b152e33,
-  'shows', 'values', 'one', 'row has an unlisted cursor_name', 'many', 'rows have an unlisted cursor_name',
-  'columns', json_array('cursor_name'), 'query', "
-  SELECT `cursor_name` FROM sqlassay_db_erp_stock_watermark_cb3b827928
-  WHERE CASE WHEN COERCIBILITY(coalesce(`cursor_name`)) <> COERCIBILITY(0)
-    THEN if(CHARSET(concat(`cursor_name`)) = 'binary', CAST(`cursor_name` AS BINARY),
-    CAST(CONVERT(`cursor_name` USING utf8mb4) AS BINARY)) NOT IN ('counted_at')
-    ELSE exp(710 * length(concat('a listed value is no value of the type of ', `cursor_name`))) END"), '{}');
-EXECUTE sqlassay_compose; PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
-PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
-
--- check_db_erp_stock_watermark_null_cursors (check, pipelines/stock_current.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-SET @sqlassay_check = if(json_value(@sqlassay_nodeb54b152e33_db_erp_stock_watermark, '$[0]')
-  IN ('pass', 'warn', 'excused'),
-  json_object('result', '@sqlassay_check_db_erp_stock_watermark_null_cursors', 'one', 'row returned',
-  'many', 'rows returned', 'columns', json_array('counted_at'),
-  'grade', "CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END", 'query', "
+  CREATE TEMPORARY TABLE sqlassay_stock_current_951b89f98f ENGINE=InnoDB AS
   WITH sqlassay_src_db_erp_stock_16f3f70162 AS (
     SELECT * FROM `erp`.`stock` AS sqlassay_row
   )
   SELECT * FROM (
-SELECT counted_at FROM sqlassay_src_db_erp_stock_16f3f70162 WHERE counted_at IS NULL
-  ) AS sqlassay_query"), '{}');
-EXECUTE sqlassay_compose; PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
-PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
-
--- db.erp.stock.new_rows (build, pipelines/stock_current.sql)
-SET @sqlassay_since = now(6), @sqlassay_columns = '[]', @sqlassay_problem = NULL, @sqlassay = @sqlassay_run IS NOT NULL
-  AND json_value(@sqlassay_nodeb54b152e33_db_erp_stock_watermark, '$[0]') IN ('pass', 'warn', 'excused');
-DROP TEMPORARY TABLE IF EXISTS sqlassay_db_erp_stock_new_rows_687ceb4e83, sqlassay_typed_dadbbfa8de;
-SET @sqlassay_query = if(@sqlassay = '1' AND version() NOT LIKE '%MariaDB%'
-  AND 'sqlassay_db_erp_stock_watermark_cb3b827928' LIKE 'sqlassay%',
-  concat("CREATE TEMPORARY TABLE ", concat('sqlassay_4dd9f69eb3_', left(@sqlassay_run, 8)), " ENGINE=InnoDB AS SELECT *
-  FROM ", 'sqlassay_db_erp_stock_watermark_cb3b827928'), 'DO 0');
-PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
-SET @sqlassay_query = if(@sqlassay = '1' AND version() NOT LIKE '%MariaDB%'
-  AND 'sqlassay_db_erp_stock_watermark_cb3b827928' LIKE 'sqlassay%',
-  concat("CREATE TEMPORARY TABLE ", concat('sqlassay_4bb13c1f2c_', left(@sqlassay_run, 8)), " ENGINE=InnoDB AS SELECT *
-  FROM ", 'sqlassay_db_erp_stock_watermark_cb3b827928'), 'DO 0');
-PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
-SET @sqlassay_query = if(@sqlassay = '1' AND version() NOT LIKE '%MariaDB%'
-  AND 'sqlassay_db_erp_stock_watermark_cb3b827928' LIKE 'sqlassay%',
-  concat("CREATE TEMPORARY TABLE ", concat('sqlassay_cd5722085d_', left(@sqlassay_run, 8)), " ENGINE=InnoDB AS SELECT *
-  FROM ", 'sqlassay_db_erp_stock_watermark_cb3b827928'), 'DO 0');
-PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
-SET @sqlassay_query = if(@sqlassay = '1' AND version() NOT LIKE '%MariaDB%'
-  AND 'sqlassay_db_erp_stock_watermark_cb3b827928' LIKE 'sqlassay%',
-  concat("CREATE TEMPORARY TABLE ", concat('sqlassay_4ed171d4fa_', left(@sqlassay_run, 8)), " ENGINE=InnoDB AS SELECT *
-  FROM ", 'sqlassay_db_erp_stock_watermark_cb3b827928'), 'DO 0');
-PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
-SET @sqlassay = if(@sqlassay = '1', concat("
-  CREATE TEMPORARY TABLE sqlassay_db_erp_stock_new_rows_687ceb4e83 ENGINE=InnoDB AS
-  WITH sqlassay_bounds AS (SELECT mark, newest, 0 AS is_behind, started FROM sqlassay_db_erp_stock_watermark_cb3b827928), sqlassay_cte_3 AS (SELECT mark, newest, 0 AS is_behind, started FROM ",
-    if(version() NOT LIKE '%MariaDB%' AND 'sqlassay_db_erp_stock_watermark_cb3b827928' LIKE 'sqlassay%',
-    concat('sqlassay_4dd9f69eb3_', left(@sqlassay_run, 8)), 'sqlassay_db_erp_stock_watermark_cb3b827928'),
-    " AS `sqlassay_db_erp_stock_watermark_cb3b827928`), sqlassay_cte_2 AS (SELECT mark, newest, 0 AS is_behind, started FROM ",
-    if(version() NOT LIKE '%MariaDB%' AND 'sqlassay_db_erp_stock_watermark_cb3b827928' LIKE 'sqlassay%',
-    concat('sqlassay_4bb13c1f2c_', left(@sqlassay_run, 8)), 'sqlassay_db_erp_stock_watermark_cb3b827928'),
-    " AS `sqlassay_db_erp_stock_watermark_cb3b827928`), sqlassay_cte_1 AS (SELECT mark, newest, 0 AS is_behind, started FROM ",
-    if(version() NOT LIKE '%MariaDB%' AND 'sqlassay_db_erp_stock_watermark_cb3b827928' LIKE 'sqlassay%',
-    concat('sqlassay_cd5722085d_', left(@sqlassay_run, 8)), 'sqlassay_db_erp_stock_watermark_cb3b827928'),
-    " AS `sqlassay_db_erp_stock_watermark_cb3b827928`), sqlassay_cte_0 AS (SELECT mark, newest, 0 AS is_behind, started FROM ",
-    if(version() NOT LIKE '%MariaDB%' AND 'sqlassay_db_erp_stock_watermark_cb3b827928' LIKE 'sqlassay%',
-    concat('sqlassay_4ed171d4fa_', left(@sqlassay_run, 8)), 'sqlassay_db_erp_stock_watermark_cb3b827928'),
-    " AS `sqlassay_db_erp_stock_watermark_cb3b827928`)
-SELECT * FROM `erp`.`stock` AS sqlassay_row
-WHERE sqlassay_row.`counted_at` > (SELECT mark FROM sqlassay_bounds)
-  AND sqlassay_row.`counted_at` <= (SELECT newest FROM sqlassay_cte_3 AS sqlassay_bounds)
-UNION ALL SELECT * FROM `erp`.`stock` AS sqlassay_row
-WHERE ((SELECT mark FROM sqlassay_cte_2 AS sqlassay_bounds) IS NULL) AND (SELECT newest FROM sqlassay_cte_1 AS sqlassay_bounds) IS NOT NULL
-  AND (sqlassay_row.`counted_at` <= (SELECT newest FROM sqlassay_cte_0 AS sqlassay_bounds) OR sqlassay_row.`counted_at` IS NULL)"),
-    @sqlassay_idle);
-PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay;
-SET @sqlassay = row_count() >= 0, @sqlassay_rows_dadbbfa8de = row_count(); DROP PREPARE sqlassay;
-SET @sqlassay_query = if(@sqlassay_run IS NOT NULL, concat("DROP TEMPORARY TABLE IF EXISTS ",
-  concat('sqlassay_4dd9f69eb3_', left(@sqlassay_run, 8)), ', ', concat('sqlassay_4bb13c1f2c_', left(@sqlassay_run, 8)),
-    ', ', concat('sqlassay_cd5722085d_', left(@sqlassay_run, 8)), ', ',
-    concat('sqlassay_4ed171d4fa_', left(@sqlassay_run, 8))), 'DO 0');
-PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
-SET @sqlassay = 0, @sqlassay_nodedadbbfa8de_db_erp_stock_new_rows
-  = CASE WHEN @sqlassay = '1' THEN json_array('pass', NULL,
-  concat(@sqlassay_rows_dadbbfa8de, CASE @sqlassay_rows_dadbbfa8de WHEN 1 THEN ' row' ELSE ' rows' END), NULL,
-    timestampdiff(microsecond, @sqlassay_since, sysdate(6)), @sqlassay_rows_dadbbfa8de)
-    ELSE @sqlassay_nodedadbbfa8de_db_erp_stock_new_rows END;
-
--- stock_current (build, pipelines/stock_current.sql)
-SET @sqlassay_since = now(6), @sqlassay_columns = '[]', @sqlassay_problem = NULL, @sqlassay = @sqlassay_run IS NOT NULL
-  AND json_value(@sqlassay_nodedadbbfa8de_db_erp_stock_new_rows, '$[0]') IN ('pass', 'warn', 'excused');
-DROP TEMPORARY TABLE IF EXISTS sqlassay_stock_current_951b89f98f, sqlassay_typed_0ffae54038;
-SET @sqlassay = if(@sqlassay = '1', "
-  CREATE TEMPORARY TABLE sqlassay_stock_current_951b89f98f ENGINE=InnoDB AS
-SELECT sku, on_hand, counted_at FROM sqlassay_db_erp_stock_new_rows_687ceb4e83 WHERE 1 = 1", @sqlassay_idle);
+SELECT sku, on_hand, counted_at FROM sqlassay_src_db_erp_stock_16f3f70162
+  ) AS sqlassay_query", @sqlassay_idle);
 PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay;
 SET @sqlassay = row_count() >= 0, @sqlassay_rows_0ffae54038 = row_count(); DROP PREPARE sqlassay;
 SET @sqlassay = 0, @sqlassay_node_stock_current = CASE WHEN @sqlassay = '1' THEN json_array('pass', NULL,
@@ -337,12 +209,8 @@ SET @sqlassay_since = now(6), @sqlassay_columns = '[]', @sqlassay_problem = NULL
   AND json_value(@sqlassay_node_stock_current, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_erp_stock_not_null_sku_on_hand, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_erp_stock_freshness_counted_at, '$[0]') IN ('pass', 'warn', 'excused')
-  AND json_value(@sqlassay_check_db_erp_stock_watermark_same_cursor, '$[0]') IN ('pass', 'warn', 'excused')
-  AND json_value(@sqlassay_check_db_erp_stock_watermark_null_cursors, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_stock_current_unique_sku, '$[0]') IN ('pass', 'warn', 'excused')
-  AND json_value(@sqlassay_check_stock_current_never_negative, '$[0]') IN ('pass', 'warn', 'excused')
-  AND json_value(@sqlassay_nodeb54b152e33_db_erp_stock_watermark, '$[0]') IN ('pass', 'warn', 'excused')
-  AND json_value(@sqlassay_nodedadbbfa8de_db_erp_stock_new_rows, '$[0]') IN ('pass', 'warn', 'excused'),
+  AND json_value(@sqlassay_check_stock_current_never_negative, '$[0]') IN ('pass', 'warn', 'excused'),
   @sqlassay_schema = 'reporting', @sqlassay_table = 'stock', @sqlassay_strategy = 'merge', @sqlassay_keys = 'sku';
 SET @sqlassay_query = if(@sqlassay = '1', "SHOW FULL COLUMNS FROM sqlassay_stock_current_951b89f98f
   WHERE (@sqlassay_columns := json_array_append(@sqlassay_columns, '$',
@@ -416,15 +284,6 @@ SET @sqlassay = if(@sqlassay = '1', concat("
   INSERT INTO `reporting`.`stock` (", @sqlassay_names, ") SELECT ", @sqlassay_names, " FROM sqlassay_typed_0ffae54038
     WHERE sqlassay_matched IS NULL"), @sqlassay_idle);
 PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay; SET @sqlassay = row_count() >= 0; DROP PREPARE sqlassay;
-SET @sqlassay = if(@sqlassay = '1', "
-  INSERT INTO `sqlassay`.`watermarks` (source, sink, cursor_name, mark, version, run_id, run_at)
-  SELECT 'erp.stock' AS source, sink, cursor_name, concat(reached) AS mark,
-    version + 1 AS version, CAST(@sqlassay_run AS CHAR(36)) AS run_id, utc_timestamp(6) AS run_at
-  FROM sqlassay_db_erp_stock_watermark_cb3b827928 AS marks, (
-    SELECT max(sqlassay_row.`counted_at`) AS reached FROM sqlassay_db_erp_stock_new_rows_687ceb4e83 AS sqlassay_row
-  ) AS progress WHERE sink = 'reporting.stock' AND (reached > mark OR mark IS NULL AND reached IS NOT NULL)",
-    @sqlassay_idle);
-PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay; SET @sqlassay = row_count() >= 0; DROP PREPARE sqlassay;
 RELEASE SAVEPOINT sqlassay;
 SET @sqlassay = if(@sqlassay = '1' AND row_count() >= 0, "COMMIT", @sqlassay_idle);
 PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay; SET @sqlassay = row_count() >= 0; DROP PREPARE sqlassay;
@@ -441,22 +300,12 @@ SET @sqlassay_query = if(@sqlassay_created_f41da4751d = @sqlassay_run
   "DROP TABLE `reporting`.`stock`", 'DO 0');
 PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
 DROP TEMPORARY TABLE IF EXISTS sqlassay_stock_current_951b89f98f, sqlassay_typed_0ffae54038;
-DROP TEMPORARY TABLE IF EXISTS sqlassay_db_erp_stock_new_rows_687ceb4e83, sqlassay_typed_dadbbfa8de;
-DROP TEMPORARY TABLE IF EXISTS sqlassay_db_erp_stock_watermark_cb3b827928, sqlassay_typed_b54b152e33;
 
 -- THE REPORT: each node, with its result and those that can hold it back. The last statement raises if it failed.
 SET @sqlassay_report = json_array(
   json_array('check_erp_stock_not_null_sku_on_hand', @sqlassay_check_erp_stock_not_null_sku_on_hand),
   json_array('check_erp_stock_freshness_counted_at', @sqlassay_check_erp_stock_freshness_counted_at),
-  json_array('db.erp.stock.watermark', @sqlassay_nodeb54b152e33_db_erp_stock_watermark),
-  json_array('check_db_erp_stock_watermark_same_cursor', @sqlassay_check_db_erp_stock_watermark_same_cursor,
-    json_array(json_array('db.erp.stock.watermark', left(@sqlassay_nodeb54b152e33_db_erp_stock_watermark, 9)))),
-  json_array('check_db_erp_stock_watermark_null_cursors', @sqlassay_check_db_erp_stock_watermark_null_cursors,
-    json_array(json_array('db.erp.stock.watermark', left(@sqlassay_nodeb54b152e33_db_erp_stock_watermark, 9)))),
-  json_array('db.erp.stock.new_rows', @sqlassay_nodedadbbfa8de_db_erp_stock_new_rows,
-    json_array(json_array('db.erp.stock.watermark', left(@sqlassay_nodeb54b152e33_db_erp_stock_watermark, 9)))),
-  json_array('stock_current', @sqlassay_node_stock_current,
-    json_array(json_array('db.erp.stock.new_rows', left(@sqlassay_nodedadbbfa8de_db_erp_stock_new_rows, 9)))),
+  json_array('stock_current', @sqlassay_node_stock_current),
   json_array('check_stock_current_unique_sku', @sqlassay_check_stock_current_unique_sku,
     json_array(json_array('stock_current', left(@sqlassay_node_stock_current, 9)))),
   json_array('check_stock_current_never_negative', @sqlassay_check_stock_current_never_negative,
@@ -465,14 +314,8 @@ SET @sqlassay_report = json_array(
     json_array(json_array('stock_current', left(@sqlassay_node_stock_current, 9)),
       json_array('check_erp_stock_not_null_sku_on_hand', left(@sqlassay_check_erp_stock_not_null_sku_on_hand, 9)),
       json_array('check_erp_stock_freshness_counted_at', left(@sqlassay_check_erp_stock_freshness_counted_at, 9)),
-      json_array('check_db_erp_stock_watermark_same_cursor',
-        left(@sqlassay_check_db_erp_stock_watermark_same_cursor, 9)),
-      json_array('check_db_erp_stock_watermark_null_cursors',
-        left(@sqlassay_check_db_erp_stock_watermark_null_cursors, 9)),
       json_array('check_stock_current_unique_sku', left(@sqlassay_check_stock_current_unique_sku, 9)),
-      json_array('check_stock_current_never_negative', left(@sqlassay_check_stock_current_never_negative, 9)),
-      json_array('db.erp.stock.watermark', left(@sqlassay_nodeb54b152e33_db_erp_stock_watermark, 9)),
-      json_array('db.erp.stock.new_rows', left(@sqlassay_nodedadbbfa8de_db_erp_stock_new_rows, 9)))));
+      json_array('check_stock_current_never_negative', left(@sqlassay_check_stock_current_never_negative, 9)))));
 SELECT node, status, failures, message, sample, rows_in_scope AS `rows`, seconds FROM (SELECT position, node, sample,
   coalesce(replace(state, 'excused', 'skipped'), if(blockers IS NULL, 'error', 'skipped')) AS status, rows_in_scope,
   if(state IS NULL, NULL, failures) AS failures, round((own + coalesce(share, 0)) / 1e6, 3) AS seconds,

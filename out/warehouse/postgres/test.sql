@@ -80,18 +80,6 @@ BEGIN
   FROM jsonb_each(results), concat('sqlassay.n' || (hashtext(key) & 255)) AS store;
 END $node$$routine$;
 
--- The watermarks: how far each sink has read each incremental source.
-DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), '/state', NULL, $code$
-  IF to_regclass('"sqlassay"."watermarks"') IS NULL THEN
-    PERFORM pg_advisory_xact_lock(hashtext('sqlassay'), 0);
-    IF to_regnamespace('"sqlassay"') IS NULL THEN CREATE SCHEMA "sqlassay"; END IF;
-    CREATE TABLE IF NOT EXISTS "sqlassay"."watermarks" (
-      source text, sink text, cursor_name text, mark text, version bigint,
-      run_id text, run_at timestamp, PRIMARY KEY (source, sink, version)
-    );
-  END IF;$code$); END $$;
-COMMIT AND CHAIN;
-
 -- One scan of erp.stock, for the checks below
 DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), '/scan', NULL, $code$
   source := $sql$ FROM "erp"."stock"$sql$; sharers := 2; measures := ARRAY[
@@ -129,78 +117,18 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_erp_stock_fre
         || CASE WHEN ahead > 0 THEN '; ignored as more than 24 hours ahead: ' || ahead ELSE '' END AS message
         FROM sqlassay_found AS found$sql$;$code$); END $$;
 
--- db.erp.stock.watermark (build, pipelines/stock_current.sql)
-DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'db.erp.stock.watermark', NULL, $code$
-  DROP TABLE IF EXISTS pg_temp.sqlassay_db_erp_stock_watermark_cb3b827928 CASCADE;
-  EXECUTE 'CREATE TEMP TABLE sqlassay_db_erp_stock_watermark_cb3b827928 AS ' || $sql$
-    SELECT sink, cursor_name, version, started, newest, newest AS mark, written FROM (
-      SELECT sinks.sink, coalesce(version, 0) AS version, timezone('UTC', statement_timestamp()) AS started, newest,
-        coalesce(cursor_name, 'counted_at') AS cursor_name, CASE cursor_name WHEN 'counted_at' THEN mark END AS written
-      FROM (SELECT max(sqlassay_row."counted_at") AS newest FROM "erp"."stock" AS sqlassay_row) AS source_rows
-      CROSS JOIN (SELECT 'reporting.stock' AS sink) AS sinks LEFT JOIN (
-        SELECT sink, cursor_name, mark, version, row_number() OVER (PARTITION BY sink ORDER BY version DESC) AS age
-        FROM "sqlassay"."watermarks" WHERE source = 'erp.stock'
-      ) AS kept ON kept.sink = sinks.sink AND age = 1
-    ) AS found;
-    UPDATE sqlassay_db_erp_stock_watermark_cb3b827928
-    SET mark = (json_populate_record(NULL::sqlassay_db_erp_stock_watermark_cb3b827928,
-      json_build_object('mark', written))).mark$sql$;
-  GET DIAGNOSTICS total = ROW_COUNT; ANALYZE sqlassay_db_erp_stock_watermark_cb3b827928;
-  status := 'pass'; message := total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END;$code$); END $$;
-COMMIT AND CHAIN;
-
--- check_db_erp_stock_watermark_same_cursor (check, pipelines/stock_current.sql)
--- The stored mark must be of this cursor. After a change of cursor, run once with --full-refresh.
-DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_db_erp_stock_watermark_same_cursor',
-  ARRAY['db.erp.stock.watermark'], $code$ scope := 'db.erp.stock.watermark';
-  query := $sql$SELECT "cursor_name" FROM sqlassay_db_erp_stock_watermark_cb3b827928
-    WHERE "cursor_name"::text COLLATE "C" <> ALL
-      ((ARRAY[CASE WHEN false THEN "cursor_name" END, 'counted_at'])[2:]::text[])$sql$;
-  one := 'row has an unlisted cursor_name'; many := 'rows have an unlisted cursor_name'; shows := 'values';$code$);
-    END $$;
-
--- check_db_erp_stock_watermark_null_cursors (check, pipelines/stock_current.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_db_erp_stock_watermark_null_cursors',
-  ARRAY['db.erp.stock.watermark'], $code$ scope := NULL;
-  query := $sql$
+-- stock_current (build, pipelines/stock_current.sql)
+DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'stock_current', NULL, $code$
+  DROP TABLE IF EXISTS pg_temp.sqlassay_stock_current_951b89f98f CASCADE;
+  EXECUTE 'CREATE TEMP TABLE sqlassay_stock_current_951b89f98f AS ' || $sql$
     WITH sqlassay_src_db_erp_stock_16f3f70162 AS NOT MATERIALIZED (
       SELECT * FROM "erp"."stock" AS sqlassay_row
     )
     SELECT * FROM (
-SELECT counted_at FROM sqlassay_src_db_erp_stock_16f3f70162 WHERE counted_at IS NULL
+SELECT sku, on_hand, counted_at FROM sqlassay_src_db_erp_stock_16f3f70162
     ) AS sqlassay_query$sql$;
-  grade := $sql$CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END$sql$;
-  one := 'row returned'; many := 'rows returned'; shows := 'rows';$code$); END $$;
-
--- db.erp.stock.new_rows (build, pipelines/stock_current.sql)
-DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'db.erp.stock.new_rows', ARRAY['db.erp.stock.watermark'],
-  $code$
-  DROP TABLE IF EXISTS pg_temp.sqlassay_db_erp_stock_new_rows_687ceb4e83 CASCADE;
-  EXECUTE 'CREATE TEMP TABLE sqlassay_db_erp_stock_new_rows_687ceb4e83 AS ' || $sql$
-    WITH sqlassay_bounds AS (SELECT mark, newest, 0 AS is_behind, started
-      FROM sqlassay_db_erp_stock_watermark_cb3b827928)
-    SELECT * FROM "erp"."stock" AS sqlassay_row
-    WHERE sqlassay_row."counted_at" > (SELECT mark FROM sqlassay_bounds)
-      AND sqlassay_row."counted_at" <= (SELECT newest FROM sqlassay_bounds)
-    UNION ALL SELECT * FROM "erp"."stock" AS sqlassay_row
-    WHERE ((SELECT mark FROM sqlassay_bounds) IS NULL) AND (SELECT newest FROM sqlassay_bounds) IS NOT NULL
-      AND (sqlassay_row."counted_at" <= (SELECT newest FROM sqlassay_bounds) OR sqlassay_row."counted_at" IS NULL)$sql$;
-  GET DIAGNOSTICS total = ROW_COUNT; ANALYZE sqlassay_db_erp_stock_new_rows_687ceb4e83;
-  status := 'pass'; message := total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END;$code$); END $$;
-COMMIT AND CHAIN;
-DROP TABLE IF EXISTS pg_temp.sqlassay_db_erp_stock_watermark_cb3b827928 CASCADE;
-COMMIT AND CHAIN;
-
--- stock_current (build, pipelines/stock_current.sql)
-DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'stock_current', ARRAY['db.erp.stock.new_rows'], $code$
-  DROP TABLE IF EXISTS pg_temp.sqlassay_stock_current_951b89f98f CASCADE;
-  EXECUTE 'CREATE TEMP TABLE sqlassay_stock_current_951b89f98f AS ' || $sql$
-SELECT sku, on_hand, counted_at FROM sqlassay_db_erp_stock_new_rows_687ceb4e83 WHERE 1 = 1$sql$;
   GET DIAGNOSTICS total = ROW_COUNT; ANALYZE sqlassay_stock_current_951b89f98f;
   status := 'pass'; message := total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END;$code$); END $$;
-COMMIT AND CHAIN;
-DROP TABLE IF EXISTS pg_temp.sqlassay_db_erp_stock_new_rows_687ceb4e83 CASCADE;
 COMMIT AND CHAIN;
 
 -- check_stock_current_unique_sku (check, pipelines/configs/stock_current.yml)
@@ -236,11 +164,7 @@ DO $$ BEGIN PERFORM set_config('sqlassay.report', json_agg(jsonb_build_object('n
   'message', 'blocked by ' || blockers) ELSE '{"status": "error", "message": "not run"}' END)::text, false) FROM (VALUES
   ('check_erp_stock_not_null_sku_on_hand', NULL),
   ('check_erp_stock_freshness_counted_at', NULL),
-  ('db.erp.stock.watermark', NULL),
-  ('check_db_erp_stock_watermark_same_cursor', ARRAY['db.erp.stock.watermark']),
-  ('check_db_erp_stock_watermark_null_cursors', ARRAY['db.erp.stock.watermark']),
-  ('db.erp.stock.new_rows', ARRAY['db.erp.stock.watermark']),
-  ('stock_current', ARRAY['db.erp.stock.new_rows']),
+  ('stock_current', NULL),
   ('check_stock_current_unique_sku', ARRAY['stock_current']),
   ('check_stock_current_never_negative', ARRAY['stock_current'])
 ) AS nodes (node, needs), coalesce(current_setting('sqlassay.n' || (hashtext(node) & 255))::jsonb -> node) AS result

@@ -56,16 +56,6 @@ CREATE OR REPLACE TEMPORARY FUNCTION sqlassay_lap() RETURN
   map_zip_with(sqlassay_seconds, map('', 0, coalesce(sqlassay_node, '-'), 0), (n, was, _) -> CASE n WHEN '' THEN
     double(now()) WHEN sqlassay_node THEN coalesce(was, 0) + double(now()) - sqlassay_seconds[''] ELSE was END);
 
--- The watermarks: how far each sink has read each incremental source.
-BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN END;
-  BEGIN DECLARE EXIT HANDLER FOR TABLE_OR_VIEW_NOT_FOUND, SCHEMA_NOT_FOUND BEGIN
-      CREATE SCHEMA IF NOT EXISTS `sqlassay`;
-      CREATE TABLE IF NOT EXISTS `sqlassay`.`watermarks` (
-        source STRING, sink STRING, cursor_name STRING, mark STRING, version BIGINT,
-        run_id STRING, run_at TIMESTAMP_NTZ
-      ); END;
-    EXECUTE IMMEDIATE 'REFRESH TABLE `sqlassay`.`watermarks`'; END; END;
-
 -- check_erp_stock_not_null_sku_on_hand (check, checks/stock.yml)
 -- not_null: [sku, on_hand]
 BEGIN SET (sqlassay_node) = (VALUES 'check_erp_stock_not_null_sku_on_hand'); IF sqlassay_is_due() THEN
@@ -105,82 +95,14 @@ BEGIN SET (sqlassay_node) = (VALUES 'check_erp_stock_freshness_counted_at'); IF 
         FROM sqlassay_found AS found));
 END IF; END; SET VAR sqlassay_seconds = sqlassay_lap();
 
--- db.erp.stock.watermark (build, pipelines/stock_current.sql)
-BEGIN SET (sqlassay_node) = (VALUES 'db.erp.stock.watermark'); IF sqlassay_is_due() THEN
-  CREATE OR REPLACE TEMPORARY VIEW sqlassay_db_erp_stock_watermark_cb3b827928 AS SELECT sink, cursor_name, version,
-    started, newest, if(typeof(coalesce(nullif(newest, newest), written)) = 'double'
-    AND length(trim('0.-' FROM written)) > 15,
-      raise_error('a cursor that is no whole number may have 15 digits'),
-        coalesce(nullif(newest, newest), written)) AS mark FROM (
-      SELECT sinks.sink, coalesce(version, 0) AS version, convert_timezone('UTC', now()) AS started, newest,
-        coalesce(cursor_name, 'counted_at') AS cursor_name, CASE cursor_name WHEN 'counted_at' THEN mark END AS written
-      FROM (SELECT max(sqlassay_row.`counted_at`) AS newest FROM `erp`.`stock` AS sqlassay_row) AS source_rows
-      CROSS JOIN (SELECT 'reporting.stock' AS sink) AS sinks LEFT JOIN (
-        SELECT sink, cursor_name, mark, version, row_number() OVER (PARTITION BY sink ORDER BY version DESC) AS age
-        FROM `sqlassay`.`watermarks` WHERE source = 'erp.stock'
-      ) AS kept ON kept.sink = sinks.sink AND age = 1
-    ) AS found;
-  CREATE TABLE IDENTIFIER('sqlassay_stage_db_erp_stock_watermark_cb3b827928_' || sqlassay_run) AS SELECT *
-    FROM sqlassay_db_erp_stock_watermark_cb3b827928;
-  EXECUTE IMMEDIATE 'CREATE OR REPLACE TEMPORARY VIEW sqlassay_db_erp_stock_watermark_cb3b827928 AS SELECT * FROM '
-    || 'sqlassay_stage_db_erp_stock_watermark_cb3b827928_' || sqlassay_run;
-  SET (sqlassay_results) = (SELECT sqlassay_with(sqlassay_node, 'pass', count(*),
-    count(*) || CASE count(*) WHEN 1 THEN ' row' ELSE ' rows' END) FROM sqlassay_db_erp_stock_watermark_cb3b827928);
-END IF; END; SET VAR sqlassay_seconds = sqlassay_lap();
-
--- check_db_erp_stock_watermark_same_cursor (check, pipelines/stock_current.sql)
--- The stored mark must be of this cursor. After a change of cursor, run once with --full-refresh.
-BEGIN SET (sqlassay_node) = (VALUES 'check_db_erp_stock_watermark_same_cursor');
-IF sqlassay_is_due(array('db.erp.stock.watermark')) THEN
-  CREATE OR REPLACE TEMPORARY VIEW sqlassay_found AS SELECT struct(*) AS entry, array() AS hidden FROM (
-    SELECT sqlassay_row.`cursor_name` FROM sqlassay_db_erp_stock_watermark_cb3b827928 AS sqlassay_row
-    WHERE CASE WHEN typeof(sqlassay_row.`cursor_name`) RLIKE '^(string collate)'
-      THEN string(sqlassay_row.`cursor_name`) COLLATE UTF8_BINARY NOT IN ('counted_at')
-      ELSE sqlassay_row.`cursor_name` NOT IN ('counted_at') END);
-  SET (sqlassay_results) = (SELECT sqlassay_graded(failures,
-    'row has an unlisted cursor_name', 'rows have an unlisted cursor_name') FROM sqlassay_count);
-  IF sqlassay_results[sqlassay_node].status <> 'pass' THEN SET (sqlassay_results) = (FROM sqlassay_sample); END IF;
-END IF; END; SET VAR sqlassay_seconds = sqlassay_lap();
-
--- check_db_erp_stock_watermark_null_cursors (check, pipelines/stock_current.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-BEGIN SET (sqlassay_node) = (VALUES 'check_db_erp_stock_watermark_null_cursors');
-IF sqlassay_is_due(array('db.erp.stock.watermark')) THEN
-  CREATE OR REPLACE TEMPORARY VIEW sqlassay_found AS SELECT struct(*) AS entry, array() AS hidden FROM (
-    WITH sqlassay_src_db_erp_stock_16f3f70162 AS (
+-- stock_current (build, pipelines/stock_current.sql)
+BEGIN SET (sqlassay_node) = (VALUES 'stock_current'); IF sqlassay_is_due() THEN
+  CREATE OR REPLACE TEMPORARY VIEW sqlassay_stock_current_951b89f98f AS WITH sqlassay_src_db_erp_stock_16f3f70162 AS (
       SELECT * FROM `erp`.`stock` AS sqlassay_row
     )
     SELECT * FROM (
-SELECT counted_at FROM sqlassay_src_db_erp_stock_16f3f70162 WHERE counted_at IS NULL
-    ) AS sqlassay_query);
-  SET (sqlassay_results)
-    = (SELECT sqlassay_graded(failures, 'row returned', 'rows returned',
-    CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END) FROM sqlassay_count);
-  IF sqlassay_results[sqlassay_node].status <> 'pass' THEN SET (sqlassay_results) = (FROM sqlassay_sample); END IF;
-END IF; END; SET VAR sqlassay_seconds = sqlassay_lap();
-
--- db.erp.stock.new_rows (build, pipelines/stock_current.sql)
-BEGIN SET (sqlassay_node) = (VALUES 'db.erp.stock.new_rows'); IF sqlassay_is_due(array('db.erp.stock.watermark')) THEN
-  CREATE OR REPLACE TEMPORARY VIEW sqlassay_db_erp_stock_new_rows_687ceb4e83 AS WITH sqlassay_bounds AS (SELECT mark,
-    newest, 0 AS is_behind, started FROM sqlassay_db_erp_stock_watermark_cb3b827928)
-    SELECT * FROM `erp`.`stock` AS sqlassay_row
-    WHERE sqlassay_row.`counted_at` > (SELECT mark FROM sqlassay_bounds)
-      AND sqlassay_row.`counted_at` <= (SELECT newest FROM sqlassay_bounds)
-    UNION ALL SELECT * FROM `erp`.`stock` AS sqlassay_row
-    WHERE ((SELECT mark FROM sqlassay_bounds) IS NULL) AND (SELECT newest FROM sqlassay_bounds) IS NOT NULL
-      AND (sqlassay_row.`counted_at` <= (SELECT newest FROM sqlassay_bounds) OR sqlassay_row.`counted_at` IS NULL);
-  CREATE TABLE IDENTIFIER('sqlassay_stage_db_erp_stock_new_rows_687ceb4e83_' || sqlassay_run) AS SELECT *
-    FROM sqlassay_db_erp_stock_new_rows_687ceb4e83;
-  EXECUTE IMMEDIATE 'CREATE OR REPLACE TEMPORARY VIEW sqlassay_db_erp_stock_new_rows_687ceb4e83 AS SELECT * FROM '
-    || 'sqlassay_stage_db_erp_stock_new_rows_687ceb4e83_' || sqlassay_run;
-  SET (sqlassay_results) = (SELECT sqlassay_with(sqlassay_node, 'pass', count(*),
-    count(*) || CASE count(*) WHEN 1 THEN ' row' ELSE ' rows' END) FROM sqlassay_db_erp_stock_new_rows_687ceb4e83);
-END IF; END; SET VAR sqlassay_seconds = sqlassay_lap();
-
--- stock_current (build, pipelines/stock_current.sql)
-BEGIN SET (sqlassay_node) = (VALUES 'stock_current'); IF sqlassay_is_due(array('db.erp.stock.new_rows')) THEN
-  CREATE OR REPLACE TEMPORARY VIEW sqlassay_stock_current_951b89f98f AS 
-SELECT sku, on_hand, counted_at FROM sqlassay_db_erp_stock_new_rows_687ceb4e83 WHERE 1 = 1;
+SELECT sku, on_hand, counted_at FROM sqlassay_src_db_erp_stock_16f3f70162
+    ) AS sqlassay_query;
   CREATE TABLE IDENTIFIER('sqlassay_stage_stock_current_951b89f98f_' || sqlassay_run) AS SELECT *
     FROM sqlassay_stock_current_951b89f98f;
   EXECUTE IMMEDIATE 'CREATE OR REPLACE TEMPORARY VIEW sqlassay_stock_current_951b89f98f AS SELECT * FROM '
@@ -234,11 +156,7 @@ FROM (SELECT *, sqlassay_results[node] AS r, sqlassay_clear(needs) AS is_free,
   if(status IN ('error', 'skipped'), NULL, sqlassay_results[scope].failures) AS rows FROM VALUES
   ('check_erp_stock_not_null_sku_on_hand', 'erp.stock bea3e87e', array()),
   ('check_erp_stock_freshness_counted_at', 'erp.stock bea3e87e', array()),
-  ('db.erp.stock.watermark', 'db.erp.stock.watermark', array()),
-  ('check_db_erp_stock_watermark_same_cursor', 'db.erp.stock.watermark', array('db.erp.stock.watermark')),
-  ('check_db_erp_stock_watermark_null_cursors', '', array('db.erp.stock.watermark')),
-  ('db.erp.stock.new_rows', 'db.erp.stock.new_rows', array('db.erp.stock.watermark')),
-  ('stock_current', 'stock_current', array('db.erp.stock.new_rows')),
+  ('stock_current', 'stock_current', array()),
   ('check_stock_current_unique_sku', 'stock_current', array('stock_current')),
   ('check_stock_current_never_negative', 'stock_current', array('stock_current')) AS listed (node, scope, needs));
 SELECT * FROM sqlassay_report;

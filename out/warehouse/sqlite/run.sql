@@ -60,12 +60,6 @@ CREATE TEMP TRIGGER sqlassay_prove AFTER UPDATE OF found ON sqlassay_write BEGIN
     WHEN new.missed OR new.found <> new.expected THEN RAISE(ABORT, 'sqlassay: the target dropped, kept or added rows')
     WHEN new.orphans < (SELECT * FROM sqlassay_orphans) THEN RAISE(ABORT, 'sqlassay: a foreign key would break')
     ELSE 'written' END WHERE node = new.node; END;
-
--- The watermarks: how far each sink has read each incremental source.
-CREATE TABLE IF NOT EXISTS main.`sqlassay.watermarks` (
-  source TEXT, sink TEXT, cursor_name TEXT, mark BLOB, version INTEGER,
-  run_id TEXT, run_at TEXT, PRIMARY KEY (source, sink, version)
-);
 REPLACE INTO sqlassay_result SELECT 'erp.stock bea3e87e', julianday(), (SELECT count(*) FROM `erp.stock`),
   NULL, 'check_erp_stock_not_null_sku_on_hand', NULL;
 
@@ -104,82 +98,17 @@ REPLACE INTO sqlassay_result SELECT 'check_erp_stock_freshness_counted_at', bega
       || CASE WHEN ahead > 0 THEN '; ignored as more than 24 hours ahead: ' || ahead ELSE '' END AS message
       FROM sqlassay_found AS found);
 
--- db.erp.stock.watermark (build, pipelines/stock_current.sql)
-DROP TABLE IF EXISTS temp.sqlassay_db_erp_stock_watermark_cb3b827928;
-REPLACE INTO sqlassay_result (node, status, message) SELECT 'db.erp.stock.watermark', 'started', NULL
-WHERE NOT EXISTS (SELECT 1 FROM sqlite_temp_master WHERE name = 'sqlassay_db_erp_stock_watermark_cb3b827928');
-CREATE TEMP TABLE sqlassay_db_erp_stock_watermark_cb3b827928 AS
-SELECT sink, cursor_name, version, started, newest, written AS mark FROM (
-  SELECT sinks.sink, coalesce(version, 0) AS version, strftime('%Y-%m-%d %H:%M:%f', 'now') AS started, newest,
-    coalesce(cursor_name, 'counted_at') AS cursor_name, CASE cursor_name WHEN 'counted_at' THEN mark END AS written
-  FROM (SELECT max(sqlassay_row.`counted_at`) AS newest FROM `erp.stock` AS sqlassay_row) AS source_rows
-  CROSS JOIN (SELECT 'reporting.stock' AS sink) AS sinks LEFT JOIN (
-    SELECT sink, cursor_name, mark, version, row_number() OVER (PARTITION BY sink ORDER BY version DESC) AS age
-    FROM `sqlassay.watermarks` WHERE source = 'erp.stock'
-  ) AS kept ON kept.sink = sinks.sink AND age = 1
-) AS found;
-UPDATE sqlassay_result SET status = 'pass', message = (SELECT count(*) || iif(count(*) = 1, ' row', ' rows')
-  FROM temp.sqlassay_db_erp_stock_watermark_cb3b827928)
-    WHERE (node, status, message) IS ('db.erp.stock.watermark', 'started', NULL);
-
--- check_db_erp_stock_watermark_same_cursor (check, pipelines/stock_current.sql)
--- The stored mark must be of this cursor. After a change of cursor, run once with --full-refresh.
-WITH sqlassay_found AS NOT MATERIALIZED (
-  SELECT `cursor_name` FROM sqlassay_db_erp_stock_watermark_cb3b827928
-  WHERE CAST(`cursor_name` AS TEXT) COLLATE BINARY NOT IN ('counted_at'))
-REPLACE INTO sqlassay_result SELECT 'check_db_erp_stock_watermark_same_cursor', *, iif(failures, 'fail', 'pass'),
-  nullif(failures, 0) || ' '
-    || iif(failures = 1, 'row has an unlisted cursor_name', 'rows have an unlisted cursor_name'),
-  (SELECT json_group_array(entry)
-    FROM (SELECT DISTINCT json_object('cursor_name', quote(`cursor_name`)) AS entry
-    FROM (SELECT * FROM sqlassay_found LIMIT 200) LIMIT 5) WHERE failures)
-FROM (SELECT julianday(), (SELECT count(*) FROM sqlassay_found) AS failures
-  WHERE 'db.erp.stock.watermark' IN sqlassay_clear);
-
--- check_db_erp_stock_watermark_null_cursors (check, pipelines/stock_current.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-WITH sqlassay_found AS NOT MATERIALIZED (
-  WITH sqlassay_src_db_erp_stock_16f3f70162 AS NOT MATERIALIZED (
-    SELECT * FROM `erp.stock` AS sqlassay_row
-  )
-  SELECT * FROM (
-SELECT counted_at FROM sqlassay_src_db_erp_stock_16f3f70162 WHERE counted_at IS NULL
-  ) AS sqlassay_query)
-REPLACE INTO sqlassay_result SELECT 'check_db_erp_stock_watermark_null_cursors', *,
-  CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END,
-  nullif(failures, 0) || ' ' || iif(failures = 1, 'row returned', 'rows returned'),
-  (SELECT json_group_array(json_object('counted_at', quote(`counted_at`))) FROM (SELECT * FROM sqlassay_found LIMIT 5)
-    WHERE failures)
-FROM (SELECT julianday(), (SELECT count(*) FROM sqlassay_found) AS failures
-  WHERE 'db.erp.stock.watermark' IN sqlassay_clear);
-
--- db.erp.stock.new_rows (build, pipelines/stock_current.sql)
-DROP TABLE IF EXISTS temp.sqlassay_db_erp_stock_new_rows_687ceb4e83;
-REPLACE INTO sqlassay_result (node, status, message) SELECT 'db.erp.stock.new_rows', 'started', NULL
-WHERE NOT EXISTS (SELECT 1 FROM sqlite_temp_master WHERE name = 'sqlassay_db_erp_stock_new_rows_687ceb4e83')
-  AND 'db.erp.stock.watermark' IN sqlassay_clear;
-CREATE TEMP TABLE sqlassay_db_erp_stock_new_rows_687ceb4e83 AS SELECT *
-  FROM (WITH sqlassay_bounds AS (SELECT mark, newest, 0 AS is_behind, started
-  FROM sqlassay_db_erp_stock_watermark_cb3b827928)
-SELECT * FROM `erp.stock` AS sqlassay_row
-WHERE sqlassay_row.`counted_at` > (SELECT mark FROM sqlassay_bounds)
-  AND sqlassay_row.`counted_at` <= (SELECT newest FROM sqlassay_bounds)
-UNION ALL SELECT * FROM `erp.stock` AS sqlassay_row
-WHERE ((SELECT mark FROM sqlassay_bounds) IS NULL) AND (SELECT newest FROM sqlassay_bounds) IS NOT NULL
-  AND (sqlassay_row.`counted_at` <= (SELECT newest FROM sqlassay_bounds) OR sqlassay_row.`counted_at` IS NULL)
-) LIMIT iif(('db.erp.stock.new_rows', 'started') IN sqlassay_at, -1, 0);
-UPDATE sqlassay_result SET status = 'pass', message = (SELECT count(*) || iif(count(*) = 1, ' row', ' rows')
-  FROM temp.sqlassay_db_erp_stock_new_rows_687ceb4e83)
-    WHERE (node, status, message) IS ('db.erp.stock.new_rows', 'started', NULL);
-
 -- stock_current (build, pipelines/stock_current.sql)
 DROP TABLE IF EXISTS temp.sqlassay_stock_current_951b89f98f;
 REPLACE INTO sqlassay_result (node, status, message) SELECT 'stock_current', 'started', NULL
-WHERE NOT EXISTS (SELECT 1 FROM sqlite_temp_master WHERE name = 'sqlassay_stock_current_951b89f98f')
-  AND 'db.erp.stock.new_rows' IN sqlassay_clear;
-CREATE TEMP TABLE sqlassay_stock_current_951b89f98f AS SELECT * FROM (
-SELECT sku, on_hand, counted_at FROM sqlassay_db_erp_stock_new_rows_687ceb4e83 WHERE 1 = 1
-) LIMIT iif(('stock_current', 'started') IN sqlassay_at, -1, 0);
+WHERE NOT EXISTS (SELECT 1 FROM sqlite_temp_master WHERE name = 'sqlassay_stock_current_951b89f98f');
+CREATE TEMP TABLE sqlassay_stock_current_951b89f98f AS
+WITH sqlassay_src_db_erp_stock_16f3f70162 AS NOT MATERIALIZED (
+  SELECT * FROM `erp.stock` AS sqlassay_row
+)
+SELECT * FROM (
+SELECT sku, on_hand, counted_at FROM sqlassay_src_db_erp_stock_16f3f70162
+) AS sqlassay_query;
 UPDATE sqlassay_result SET status = 'pass', message = (SELECT count(*) || iif(count(*) = 1, ' row', ' rows')
   FROM temp.sqlassay_stock_current_951b89f98f) WHERE (node, status, message) IS ('stock_current', 'started', NULL);
 
@@ -211,12 +140,10 @@ CREATE TABLE IF NOT EXISTS sqlassay_absent.`reporting.stock` AS SELECT * FROM sq
 DROP TABLE IF EXISTS temp.sqlassay_typed;
 CREATE TEMP TABLE sqlassay_typed AS SELECT * FROM `reporting.stock` LIMIT 0;
 REPLACE INTO sqlassay_write (node, target, staged, strategy, updated, is_new, is_due) VALUES ('db.reporting.stock',
-  'reporting.stock', 'sqlassay_stock_current_951b89f98f', 'merge', json_array('on_hand', 'counted_at'), 0,
-  (SELECT count(*) = 9 FROM sqlassay_clear
+  'reporting.stock', 'sqlassay_stock_current_951b89f98f', 'merge', json_array('on_hand', 'counted_at'), NULL,
+  (SELECT count(*) = 5 FROM sqlassay_clear
     WHERE node IN ('stock_current', 'check_erp_stock_not_null_sku_on_hand', 'check_erp_stock_freshness_counted_at',
-    'check_db_erp_stock_watermark_same_cursor', 'check_db_erp_stock_watermark_null_cursors',
-    'check_stock_current_unique_sku', 'check_stock_current_never_negative', 'db.erp.stock.watermark',
-    'db.erp.stock.new_rows')));
+    'check_stock_current_unique_sku', 'check_stock_current_never_negative')));
 INSERT INTO sqlassay_typed (`sku`, `on_hand`, `counted_at`) SELECT `sku`, `on_hand`, `counted_at`
   FROM sqlassay_stock_current_951b89f98f LIMIT iif(('db.reporting.stock', 'fits') IN sqlassay_at, -1, 0);
 UPDATE sqlassay_result SET status = 'ready', message = coalesce(
@@ -259,33 +186,17 @@ CREATE TEMP TRIGGER sqlassay_change AFTER UPDATE OF started ON sqlassay_write WH
 END;
 ATTACH (SELECT file FROM pragma_database_list
   WHERE name = 'main' AND ('db.reporting.stock', 'keyed') IN sqlassay_at) AS sqlassay_new;
-CREATE TABLE IF NOT EXISTS sqlassay_new.`reporting.stock` AS SELECT * FROM sqlassay_stock_current_951b89f98f LIMIT 0;
+CREATE TABLE IF NOT EXISTS sqlassay_new.`reporting.stock` AS SELECT *
+  FROM sqlassay_stock_current_951b89f98f LIMIT iif(('db.reporting.stock', 'keyed') IN sqlassay_at, -1, 0);
 DETACH sqlassay_new;
 SAVEPOINT sqlassay;
 SAVEPOINT sqlassay_spare;
 PRAGMA defer_foreign_keys = ON;
 UPDATE sqlassay_write SET started = 1, orphans = (SELECT * FROM sqlassay_orphans),
   expected = (SELECT count(*) FROM `reporting.stock`) WHERE ('db.reporting.stock', 'keyed') IN sqlassay_at;
-INSERT INTO `sqlassay.watermarks` (source, sink, cursor_name, mark, version, run_id, run_at)
-SELECT 'erp.stock' AS source, sink, cursor_name, reached AS mark,
-  version + 1 AS version, (SELECT message FROM sqlassay_result WHERE node = '') AS run_id,
-    strftime('%Y-%m-%d %H:%M:%f', 'now') AS run_at
-FROM sqlassay_db_erp_stock_watermark_cb3b827928 AS marks, (
-  SELECT max(sqlassay_row.`counted_at`) AS reached FROM sqlassay_db_erp_stock_new_rows_687ceb4e83 AS sqlassay_row
-) AS progress WHERE sink = 'reporting.stock' AND (reached > mark OR mark IS NULL AND reached IS NOT NULL)
-  AND ('db.reporting.stock', 'written') IN sqlassay_at;
 UPDATE sqlassay_result SET status = 'pass', message = (
   SELECT count(*) || CASE count(*) WHEN 1 THEN ' row' ELSE ' rows' END || ' merged'
-  FROM sqlassay_stock_current_951b89f98f) WHERE (node, status, message) IS ('db.reporting.stock', 'written', NULL)
-    AND (EXISTS (SELECT 1 FROM `sqlassay.watermarks`
-    WHERE source = 'erp.stock' AND sink = 'reporting.stock'
-    AND run_id = (SELECT message FROM sqlassay_result WHERE node = ''))
-  OR NOT EXISTS (SELECT 'erp.stock' AS source, sink, cursor_name, reached AS mark,
-      version + 1 AS version, (SELECT message FROM sqlassay_result WHERE node = '') AS run_id,
-        strftime('%Y-%m-%d %H:%M:%f', 'now') AS run_at
-    FROM sqlassay_db_erp_stock_watermark_cb3b827928 AS marks, (
-      SELECT max(sqlassay_row.`counted_at`) AS reached FROM sqlassay_db_erp_stock_new_rows_687ceb4e83 AS sqlassay_row
-    ) AS progress WHERE sink = 'reporting.stock' AND (reached > mark OR mark IS NULL AND reached IS NOT NULL)));
+  FROM sqlassay_stock_current_951b89f98f) WHERE (node, status, message) IS ('db.reporting.stock', 'written', NULL);
 UPDATE OR ROLLBACK sqlassay_write SET node = NULL WHERE started AND node NOT IN sqlassay_clear;
 RELEASE sqlassay;
 UPDATE OR ROLLBACK sqlassay_result SET node = NULL WHERE '' IN sqlassay_clear AND 1 IN pragma_defer_foreign_keys;
@@ -293,8 +204,6 @@ DROP TRIGGER IF EXISTS temp.sqlassay_change;
 DROP TABLE IF EXISTS temp.sqlassay_typed;
 DROP TABLE IF EXISTS sqlassay_absent.`reporting.stock`;
 DROP TABLE IF EXISTS temp.sqlassay_stock_current_951b89f98f;
-DROP TABLE IF EXISTS temp.sqlassay_db_erp_stock_new_rows_687ceb4e83;
-DROP TABLE IF EXISTS temp.sqlassay_db_erp_stock_watermark_cb3b827928;
 DETACH sqlassay_absent;
 DETACH sqlassay_lock;
 
@@ -303,18 +212,12 @@ DROP VIEW IF EXISTS temp.sqlassay_report;
 CREATE TEMP VIEW sqlassay_report AS WITH listed (node, scope, needs) AS (VALUES
   ('check_erp_stock_not_null_sku_on_hand', 'erp.stock bea3e87e', '[]'),
   ('check_erp_stock_freshness_counted_at', 'erp.stock bea3e87e', '[]'),
-  ('db.erp.stock.watermark', 'db.erp.stock.watermark', '[]'),
-  ('check_db_erp_stock_watermark_same_cursor', 'db.erp.stock.watermark', '["db.erp.stock.watermark"]'),
-  ('check_db_erp_stock_watermark_null_cursors', '', '["db.erp.stock.watermark"]'),
-  ('db.erp.stock.new_rows', 'db.erp.stock.new_rows', '["db.erp.stock.watermark"]'),
-  ('stock_current', 'stock_current', '["db.erp.stock.new_rows"]'),
+  ('stock_current', 'stock_current', '[]'),
   ('check_stock_current_unique_sku', 'stock_current', '["stock_current"]'),
   ('check_stock_current_never_negative', 'stock_current', '["stock_current"]'),
   ('db.reporting.stock', 'db.reporting.stock',
-    json_array('check_db_erp_stock_watermark_null_cursors', 'check_db_erp_stock_watermark_same_cursor',
-    'check_erp_stock_freshness_counted_at', 'check_erp_stock_not_null_sku_on_hand',
-    'check_stock_current_never_negative', 'check_stock_current_unique_sku', 'db.erp.stock.new_rows',
-    'db.erp.stock.watermark', 'stock_current'))),
+    json_array('check_erp_stock_freshness_counted_at', 'check_erp_stock_not_null_sku_on_hand',
+    'check_stock_current_never_negative', 'check_stock_current_unique_sku', 'stock_current'))),
 held AS MATERIALIZED (SELECT row_number() OVER () AS position, node, scope, 'blocked by ' || substr((
   SELECT coalesce(group_concat(value, ', ') FILTER (WHERE status IS NOT NULL), group_concat(value, ', '))
   FROM json_each(needs) LEFT JOIN sqlassay_result AS need ON need.node = value WHERE value NOT IN sqlassay_clear

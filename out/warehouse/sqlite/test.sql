@@ -12,12 +12,6 @@ DELETE FROM sqlassay_result;
 CREATE TEMP VIEW IF NOT EXISTS sqlassay_at AS SELECT node, status FROM sqlassay_result WHERE message IS NULL;
 CREATE TEMP VIEW IF NOT EXISTS sqlassay_clear AS
 SELECT node FROM sqlassay_result WHERE status IN ('pass', 'warn', 'excused');
-
--- The watermarks: how far each sink has read each incremental source.
-CREATE TABLE IF NOT EXISTS main.`sqlassay.watermarks` (
-  source TEXT, sink TEXT, cursor_name TEXT, mark BLOB, version INTEGER,
-  run_id TEXT, run_at TEXT, PRIMARY KEY (source, sink, version)
-);
 REPLACE INTO sqlassay_result SELECT 'erp.stock bea3e87e', julianday(), (SELECT count(*) FROM `erp.stock`),
   NULL, 'check_erp_stock_not_null_sku_on_hand', NULL;
 
@@ -56,86 +50,19 @@ REPLACE INTO sqlassay_result SELECT 'check_erp_stock_freshness_counted_at', bega
       || CASE WHEN ahead > 0 THEN '; ignored as more than 24 hours ahead: ' || ahead ELSE '' END AS message
       FROM sqlassay_found AS found);
 
--- db.erp.stock.watermark (build, pipelines/stock_current.sql)
-DROP TABLE IF EXISTS temp.sqlassay_db_erp_stock_watermark_cb3b827928;
-REPLACE INTO sqlassay_result (node, status, message) SELECT 'db.erp.stock.watermark', 'started', NULL
-WHERE NOT EXISTS (SELECT 1 FROM sqlite_temp_master WHERE name = 'sqlassay_db_erp_stock_watermark_cb3b827928');
-CREATE TEMP TABLE sqlassay_db_erp_stock_watermark_cb3b827928 AS
-SELECT sink, cursor_name, version, started, newest, written AS mark FROM (
-  SELECT sinks.sink, coalesce(version, 0) AS version, strftime('%Y-%m-%d %H:%M:%f', 'now') AS started, newest,
-    coalesce(cursor_name, 'counted_at') AS cursor_name, CASE cursor_name WHEN 'counted_at' THEN mark END AS written
-  FROM (SELECT max(sqlassay_row.`counted_at`) AS newest FROM `erp.stock` AS sqlassay_row) AS source_rows
-  CROSS JOIN (SELECT 'reporting.stock' AS sink) AS sinks LEFT JOIN (
-    SELECT sink, cursor_name, mark, version, row_number() OVER (PARTITION BY sink ORDER BY version DESC) AS age
-    FROM `sqlassay.watermarks` WHERE source = 'erp.stock'
-  ) AS kept ON kept.sink = sinks.sink AND age = 1
-) AS found;
-UPDATE sqlassay_result SET status = 'pass', message = (SELECT count(*) || iif(count(*) = 1, ' row', ' rows')
-  FROM temp.sqlassay_db_erp_stock_watermark_cb3b827928)
-    WHERE (node, status, message) IS ('db.erp.stock.watermark', 'started', NULL);
-
--- check_db_erp_stock_watermark_same_cursor (check, pipelines/stock_current.sql)
--- The stored mark must be of this cursor. After a change of cursor, run once with --full-refresh.
-WITH sqlassay_found AS NOT MATERIALIZED (
-  SELECT `cursor_name` FROM sqlassay_db_erp_stock_watermark_cb3b827928
-  WHERE CAST(`cursor_name` AS TEXT) COLLATE BINARY NOT IN ('counted_at'))
-REPLACE INTO sqlassay_result SELECT 'check_db_erp_stock_watermark_same_cursor', *, iif(failures, 'fail', 'pass'),
-  nullif(failures, 0) || ' '
-    || iif(failures = 1, 'row has an unlisted cursor_name', 'rows have an unlisted cursor_name'),
-  (SELECT json_group_array(entry)
-    FROM (SELECT DISTINCT json_object('cursor_name', quote(`cursor_name`)) AS entry
-    FROM (SELECT * FROM sqlassay_found LIMIT 200) LIMIT 5) WHERE failures)
-FROM (SELECT julianday(), (SELECT count(*) FROM sqlassay_found) AS failures
-  WHERE 'db.erp.stock.watermark' IN sqlassay_clear);
-
--- check_db_erp_stock_watermark_null_cursors (check, pipelines/stock_current.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-WITH sqlassay_found AS NOT MATERIALIZED (
-  WITH sqlassay_src_db_erp_stock_16f3f70162 AS NOT MATERIALIZED (
-    SELECT * FROM `erp.stock` AS sqlassay_row
-  )
-  SELECT * FROM (
-SELECT counted_at FROM sqlassay_src_db_erp_stock_16f3f70162 WHERE counted_at IS NULL
-  ) AS sqlassay_query)
-REPLACE INTO sqlassay_result SELECT 'check_db_erp_stock_watermark_null_cursors', *,
-  CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END,
-  nullif(failures, 0) || ' ' || iif(failures = 1, 'row returned', 'rows returned'),
-  (SELECT json_group_array(json_object('counted_at', quote(`counted_at`))) FROM (SELECT * FROM sqlassay_found LIMIT 5)
-    WHERE failures)
-FROM (SELECT julianday(), (SELECT count(*) FROM sqlassay_found) AS failures
-  WHERE 'db.erp.stock.watermark' IN sqlassay_clear);
-
--- db.erp.stock.new_rows (build, pipelines/stock_current.sql)
-DROP TABLE IF EXISTS temp.sqlassay_db_erp_stock_new_rows_687ceb4e83;
-REPLACE INTO sqlassay_result (node, status, message) SELECT 'db.erp.stock.new_rows', 'started', NULL
-WHERE NOT EXISTS (SELECT 1 FROM sqlite_temp_master WHERE name = 'sqlassay_db_erp_stock_new_rows_687ceb4e83')
-  AND 'db.erp.stock.watermark' IN sqlassay_clear;
-CREATE TEMP TABLE sqlassay_db_erp_stock_new_rows_687ceb4e83 AS SELECT *
-  FROM (WITH sqlassay_bounds AS (SELECT mark, newest, 0 AS is_behind, started
-  FROM sqlassay_db_erp_stock_watermark_cb3b827928)
-SELECT * FROM `erp.stock` AS sqlassay_row
-WHERE sqlassay_row.`counted_at` > (SELECT mark FROM sqlassay_bounds)
-  AND sqlassay_row.`counted_at` <= (SELECT newest FROM sqlassay_bounds)
-UNION ALL SELECT * FROM `erp.stock` AS sqlassay_row
-WHERE ((SELECT mark FROM sqlassay_bounds) IS NULL) AND (SELECT newest FROM sqlassay_bounds) IS NOT NULL
-  AND (sqlassay_row.`counted_at` <= (SELECT newest FROM sqlassay_bounds) OR sqlassay_row.`counted_at` IS NULL)
-) LIMIT iif(('db.erp.stock.new_rows', 'started') IN sqlassay_at, -1, 0);
-UPDATE sqlassay_result SET status = 'pass', message = (SELECT count(*) || iif(count(*) = 1, ' row', ' rows')
-  FROM temp.sqlassay_db_erp_stock_new_rows_687ceb4e83)
-    WHERE (node, status, message) IS ('db.erp.stock.new_rows', 'started', NULL);
-DROP TABLE IF EXISTS temp.sqlassay_db_erp_stock_watermark_cb3b827928;
-
 -- stock_current (build, pipelines/stock_current.sql)
 DROP TABLE IF EXISTS temp.sqlassay_stock_current_951b89f98f;
 REPLACE INTO sqlassay_result (node, status, message) SELECT 'stock_current', 'started', NULL
-WHERE NOT EXISTS (SELECT 1 FROM sqlite_temp_master WHERE name = 'sqlassay_stock_current_951b89f98f')
-  AND 'db.erp.stock.new_rows' IN sqlassay_clear;
-CREATE TEMP TABLE sqlassay_stock_current_951b89f98f AS SELECT * FROM (
-SELECT sku, on_hand, counted_at FROM sqlassay_db_erp_stock_new_rows_687ceb4e83 WHERE 1 = 1
-) LIMIT iif(('stock_current', 'started') IN sqlassay_at, -1, 0);
+WHERE NOT EXISTS (SELECT 1 FROM sqlite_temp_master WHERE name = 'sqlassay_stock_current_951b89f98f');
+CREATE TEMP TABLE sqlassay_stock_current_951b89f98f AS
+WITH sqlassay_src_db_erp_stock_16f3f70162 AS NOT MATERIALIZED (
+  SELECT * FROM `erp.stock` AS sqlassay_row
+)
+SELECT * FROM (
+SELECT sku, on_hand, counted_at FROM sqlassay_src_db_erp_stock_16f3f70162
+) AS sqlassay_query;
 UPDATE sqlassay_result SET status = 'pass', message = (SELECT count(*) || iif(count(*) = 1, ' row', ' rows')
   FROM temp.sqlassay_stock_current_951b89f98f) WHERE (node, status, message) IS ('stock_current', 'started', NULL);
-DROP TABLE IF EXISTS temp.sqlassay_db_erp_stock_new_rows_687ceb4e83;
 
 -- check_stock_current_unique_sku (check, pipelines/configs/stock_current.yml)
 -- unique: [sku]
@@ -166,11 +93,7 @@ DROP VIEW IF EXISTS temp.sqlassay_report;
 CREATE TEMP VIEW sqlassay_report AS WITH listed (node, scope, needs) AS (VALUES
   ('check_erp_stock_not_null_sku_on_hand', 'erp.stock bea3e87e', '[]'),
   ('check_erp_stock_freshness_counted_at', 'erp.stock bea3e87e', '[]'),
-  ('db.erp.stock.watermark', 'db.erp.stock.watermark', '[]'),
-  ('check_db_erp_stock_watermark_same_cursor', 'db.erp.stock.watermark', '["db.erp.stock.watermark"]'),
-  ('check_db_erp_stock_watermark_null_cursors', '', '["db.erp.stock.watermark"]'),
-  ('db.erp.stock.new_rows', 'db.erp.stock.new_rows', '["db.erp.stock.watermark"]'),
-  ('stock_current', 'stock_current', '["db.erp.stock.new_rows"]'),
+  ('stock_current', 'stock_current', '[]'),
   ('check_stock_current_unique_sku', 'stock_current', '["stock_current"]'),
   ('check_stock_current_never_negative', 'stock_current', '["stock_current"]')),
 held AS MATERIALIZED (SELECT row_number() OVER () AS position, node, scope, 'blocked by ' || substr((

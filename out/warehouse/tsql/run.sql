@@ -237,22 +237,8 @@ IF coalesce(@converted, 0) <> db_id() THROW 50000, N'sqlassay: a procedure would
 EXEC @granted = sys.sp_getapplock 'sqlassay 908880209a64ea53', 'Exclusive', 'Session', -1;
 IF @granted < 0 THROW 50000, N'sqlassay: a lock was not granted', 1;
 EXEC #sqlassay_screen @report OUT, N'[erp].[stock]',
-  N'["check_erp_stock_not_null_sku_on_hand", "check_erp_stock_freshness_counted_at",
-  "db.erp.stock.watermark", "check_db_erp_stock_watermark_null_cursors", "db.erp.stock.new_rows"]';
+  N'["check_erp_stock_not_null_sku_on_hand", "check_erp_stock_freshness_counted_at", "stock_current"]';
 EXEC #sqlassay_screen @report OUT, N'[reporting].[stock]', N'["db.reporting.stock"]';
-
--- The watermarks: how far each sink has read each incremental source.
-IF object_id(N'[sqlassay].[watermarks]') IS NULL BEGIN TRY
-  EXEC sys.sp_executesql N'
-  DECLARE @schema nvarchar(max) = ''CREATE SCHEMA '' + quotename(parsename(@target, 2));
-  IF schema_id(parsename(@target, 2)) IS NULL EXEC (@schema);
-  IF object_id(@target) IS NULL CREATE TABLE [sqlassay].[watermarks] (
-    source nvarchar(400) COLLATE Latin1_General_100_BIN2, sink nvarchar(400) COLLATE Latin1_General_100_BIN2,
-      cursor_name nvarchar(400) COLLATE Latin1_General_100_BIN2, mark nvarchar(400) COLLATE Latin1_General_100_BIN2,
-      version bigint,
-    run_id nvarchar(400) COLLATE Latin1_General_100_BIN2, run_at datetime2
-  );', N'@target nvarchar(max)', N'[sqlassay].[watermarks]';
-END TRY BEGIN CATCH PRINT error_message(); END CATCH;
 
 -- check_erp_stock_not_null_sku_on_hand (check, checks/stock.yml)
 -- not_null: [sku, on_hand]
@@ -289,72 +275,12 @@ EXEC #sqlassay_run @report OUT, N'check_erp_stock_freshness_counted_at', @probe 
       CASE WHEN ahead > 0 THEN concat(N''; ignored as more than 24 hours ahead: '', ahead) ELSE '''' END) AS message
       FROM sqlassay_found AS found';
 
--- db.erp.stock.watermark (build, pipelines/stock_current.sql)
-DROP TABLE IF EXISTS #sqlassay_db_erp_stock_watermark_cb3b827928;
-  CREATE TABLE #sqlassay_db_erp_stock_watermark_cb3b827928 (sqlassay_empty bit);
-EXEC #sqlassay_run @report OUT, N'db.erp.stock.watermark', @into = '#sqlassay_db_erp_stock_watermark_cb3b827928',
-  @query = N'
-  SELECT sink, cursor_name, version, started, newest, isnull(nullif(newest, newest), written) AS mark FROM (
-    SELECT sinks.sink, coalesce(version, 0) AS version, sysutcdatetime() AS started, newest,
-      coalesce(cursor_name, N''counted_at'') AS cursor_name,
-        CASE cursor_name WHEN N''counted_at'' THEN mark END AS written
-    FROM (SELECT max(sqlassay_row.[counted_at]) AS newest FROM [erp].[stock] AS sqlassay_row) AS source_rows
-    CROSS JOIN (SELECT N''reporting.stock'' AS sink) AS sinks LEFT JOIN (
-      SELECT sink, cursor_name, mark, version, row_number() OVER (PARTITION BY sink ORDER BY version DESC) AS age
-      FROM [sqlassay].[watermarks] WHERE source = N''erp.stock''
-    ) AS kept ON kept.sink = sinks.sink AND age = 1
-  ) AS found';
-
--- check_db_erp_stock_watermark_same_cursor (check, pipelines/stock_current.sql)
--- The stored mark must be of this cursor. After a change of cursor, run once with --full-refresh.
-EXEC #sqlassay_run @report OUT, N'check_db_erp_stock_watermark_same_cursor', @needs = N'["db.erp.stock.watermark"]',
-  @one = N'row has an unlisted cursor_name', @many = N'rows have an unlisted cursor_name', @shown = 'values',
-  @probe = N'
-  SELECT sqlassay_row.[cursor_name] AS [cursor_name] FROM #sqlassay_db_erp_stock_watermark_cb3b827928 AS sqlassay_row',
-    @query = N'
-  SELECT [cursor_name] FROM #sqlassay_db_erp_stock_watermark_cb3b827928 WHERE CASE WHEN [cursor_name] IS NULL THEN 0
-    WHEN @kind_cursor_name IN (''text'', ''char'', ''other'')
-      THEN iif(CASE @kind_cursor_name
-      WHEN ''char'' THEN rtrim(CONVERT(nvarchar(max), [cursor_name], @style_cursor_name))
-      WHEN ''uuid'' THEN lower(CONVERT(nvarchar(max), [cursor_name], @style_cursor_name))
-        WHEN ''bit'' THEN CASE CONVERT(nvarchar(max), [cursor_name], @style_cursor_name) WHEN ''1'' THEN ''true''
-          WHEN ''0'' THEN ''false'' END
-        WHEN ''real'' THEN format(CAST(CONVERT(nvarchar(max), [cursor_name], @style_cursor_name) AS real), ''R'',
-          ''en-US'')
-        WHEN ''float'' THEN format(CAST(CONVERT(nvarchar(max), [cursor_name], @style_cursor_name) AS float), ''R'',
-          ''en-US'') ELSE CONVERT(nvarchar(max), [cursor_name], @style_cursor_name) END COLLATE Latin1_General_100_BIN2
-          + N''|'' NOT IN (N''counted_at|''), 1, 0)
-    ELSE CAST(N''a listed value cannot be read as '' + @kind_cursor_name + left(CONVERT(nvarchar(4000), [cursor_name],
-      @style_cursor_name), 0) AS int) END = 1';
-
--- check_db_erp_stock_watermark_null_cursors (check, pipelines/stock_current.sql)
--- Rows without a cursor are read by a first run alone, and never through a window.
-EXEC #sqlassay_run @report OUT, N'check_db_erp_stock_watermark_null_cursors', @needs = N'["db.erp.stock.watermark"]',
-  @one = N'row returned', @many = N'rows returned', @shown = 'rows', @grade = N'
-  CASE WHEN failures > 0 THEN ''warn'' ELSE ''pass'' END', @query = N'
-SELECT counted_at FROM (SELECT * FROM [erp].[stock] AS sqlassay_row
-) AS [src_db__erp_stock] WHERE counted_at IS NULL';
-
--- db.erp.stock.new_rows (build, pipelines/stock_current.sql)
-DROP TABLE IF EXISTS #sqlassay_db_erp_stock_new_rows_687ceb4e83;
-  CREATE TABLE #sqlassay_db_erp_stock_new_rows_687ceb4e83 (sqlassay_empty bit);
-EXEC #sqlassay_run @report OUT, N'db.erp.stock.new_rows', @needs = N'["db.erp.stock.watermark"]',
-  @into = '#sqlassay_db_erp_stock_new_rows_687ceb4e83', @ctes = N'
-  sqlassay_bounds AS (SELECT mark, newest, 0 AS is_behind, started FROM #sqlassay_db_erp_stock_watermark_cb3b827928)',
-    @query = N'
-  SELECT * FROM [erp].[stock] AS sqlassay_row
-  WHERE sqlassay_row.[counted_at] > (SELECT mark FROM sqlassay_bounds)
-    AND sqlassay_row.[counted_at] <= (SELECT newest FROM sqlassay_bounds)
-  UNION ALL SELECT * FROM [erp].[stock] AS sqlassay_row
-  WHERE ((SELECT mark FROM sqlassay_bounds) IS NULL) AND (SELECT newest FROM sqlassay_bounds) IS NOT NULL
-    AND (sqlassay_row.[counted_at] <= (SELECT newest FROM sqlassay_bounds) OR sqlassay_row.[counted_at] IS NULL)';
-
 -- stock_current (build, pipelines/stock_current.sql)
 DROP TABLE IF EXISTS #sqlassay_stock_current_951b89f98f;
   CREATE TABLE #sqlassay_stock_current_951b89f98f (sqlassay_empty bit);
-EXEC #sqlassay_run @report OUT, N'stock_current', @needs = N'["db.erp.stock.new_rows"]',
-  @into = '#sqlassay_stock_current_951b89f98f', @query = N'
-SELECT sku, on_hand, counted_at FROM #sqlassay_db_erp_stock_new_rows_687ceb4e83 WHERE 1 = 1';
+EXEC #sqlassay_run @report OUT, N'stock_current', @into = '#sqlassay_stock_current_951b89f98f', @query = N'
+SELECT sku, on_hand, counted_at FROM (SELECT * FROM [erp].[stock] AS sqlassay_row
+) AS [src_db__erp_stock]';
 
 -- check_stock_current_unique_sku (check, pipelines/configs/stock_current.yml)
 -- unique: [sku]
@@ -375,9 +301,7 @@ DROP TABLE IF EXISTS #sqlassay_typed_f41da4751d; CREATE TABLE #sqlassay_typed_f4
 BEGIN TRANSACTION;
 EXEC #sqlassay_run @report OUT, N'db.reporting.stock', @part = 1, @total = @converted OUT,
   @needs = N'["stock_current", "check_erp_stock_not_null_sku_on_hand", "check_erp_stock_freshness_counted_at",
-  "check_db_erp_stock_watermark_same_cursor", "check_db_erp_stock_watermark_null_cursors",
-  "check_stock_current_unique_sku", "check_stock_current_never_negative", "db.erp.stock.watermark",
-  "db.erp.stock.new_rows"]', @code = N'
+  "check_stock_current_unique_sku", "check_stock_current_never_negative"]', @code = N'
   EXEC #sqlassay_fit N''[reporting].[stock]'', ''merge'', N''["sku"]'', ''#sqlassay_typed_f41da4751d'',
     ''#sqlassay_stock_current_951b89f98f'', @total OUT';
 EXEC #sqlassay_run @report OUT, N'db.reporting.stock', @part = 1, @one = N'merge key is NULL or appears more than once',
@@ -394,33 +318,19 @@ IF @converted > 0 EXEC #sqlassay_run @report OUT, N'db.reporting.stock', @part =
 IF @converted > 0 EXEC #sqlassay_run @report OUT, N'db.reporting.stock', @part = 1,
   @again = N'check_stock_current_never_negative', @query = N'
 SELECT * FROM #sqlassay_typed_f41da4751d WHERE on_hand < 0';
-EXEC #sqlassay_run @report OUT, N'db.reporting.stock', @part = 1, @code = N'
-  EXEC #sqlassay_write N''[reporting].[stock]'', ''merge'', N''["sku"]'', ''#sqlassay_typed_f41da4751d''';
-EXEC #sqlassay_run @report OUT, N'db.reporting.stock', @part = 1, @code = N'
-  IF @@TRANCOUNT = 0 THROW 57000, ''not run: an error ended its transaction'', 1;
-  INSERT INTO [sqlassay].[watermarks] (source, sink, cursor_name, mark, version, run_id, run_at)
-  SELECT N''erp.stock'' AS source, sink, cursor_name, CONVERT(nvarchar(100), reached, 126) AS mark,
-    version + 1 AS version, CAST(session_context(N''sqlassay_run'') AS nvarchar(36)) AS run_id,
-      sysutcdatetime() AS run_at
-  FROM #sqlassay_db_erp_stock_watermark_cb3b827928 AS marks, (
-    SELECT max(sqlassay_row.[counted_at]) AS reached FROM #sqlassay_db_erp_stock_new_rows_687ceb4e83 AS sqlassay_row
-  ) AS progress WHERE sink = N''reporting.stock'' AND (reached > mark OR mark IS NULL AND reached IS NOT NULL)';
 EXEC @clear = #sqlassay_run @report OUT, N'db.reporting.stock', @code = N'
+  EXEC #sqlassay_write N''[reporting].[stock]'', ''merge'', N''["sku"]'', ''#sqlassay_typed_f41da4751d'';
   SELECT @message = concat(concat(total, CASE total WHEN 1 THEN '' row'' ELSE '' rows'' END), '' merged'')
     FROM (SELECT count_big(*) AS total FROM #sqlassay_typed_f41da4751d) AS written';
 IF @clear = 1 COMMIT; ELSE IF @@TRANCOUNT > 0 ROLLBACK; DROP TABLE #sqlassay_typed_f41da4751d;
 DROP TABLE #sqlassay_stock_current_951b89f98f;
-DROP TABLE #sqlassay_db_erp_stock_new_rows_687ceb4e83;
-DROP TABLE #sqlassay_db_erp_stock_watermark_cb3b827928;
 EXEC sys.sp_releaseapplock 'sqlassay 908880209a64ea53', 'Session';
 
 -- THE REPORT. A node without a result erred. The last statement raises if the run failed.
 SELECT TOP (1) WITH TIES CAST([key] AS int) AS position, value AS node, failures, message, sample,
   replace(coalesce(status, 'error'), 'excused', 'skipped') AS status INTO #sqlassay_report
-FROM openjson(N'["check_erp_stock_not_null_sku_on_hand", "check_erp_stock_freshness_counted_at",
-  "db.erp.stock.watermark", "check_db_erp_stock_watermark_same_cursor", "check_db_erp_stock_watermark_null_cursors",
-  "db.erp.stock.new_rows", "stock_current", "check_stock_current_unique_sku", "check_stock_current_never_negative",
-  "db.reporting.stock"]')
+FROM openjson(N'["check_erp_stock_not_null_sku_on_hand", "check_erp_stock_freshness_counted_at", "stock_current",
+  "check_stock_current_unique_sku", "check_stock_current_never_negative", "db.reporting.stock"]')
 LEFT JOIN openjson(@report) WITH (node nvarchar(max), status varchar(7), failures bigint, message nvarchar(max),
   sample nvarchar(max)) AS r ON node = value COLLATE Latin1_General_100_BIN2 AND status <> 'open'
 ORDER BY row_number() OVER (PARTITION BY [key] ORDER BY r.status);
