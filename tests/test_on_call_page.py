@@ -193,3 +193,16 @@ def test_a_reference_between_table_files_is_an_arrow(show, duck):
     page = page_of(show, duck.folder, db=duck.database.url)
     parent, child = (page.locator(f".box:has-text('{name}')").bounding_box() for name in ("parent", "a_child"))
     assert page.get_attribute("#reads", "d").count("M") == 1 and parent["x"] < child["x"]
+
+
+def test_the_trend_is_of_this_project_and_of_this_check_under_any_name(runner):
+    def past(name, *checks):
+        runner.checks(*checks).given({"sqlassay.yml": f"{{ name: {name}, history: runs }}"})
+        history = sqlassay.test(runner.folder, db=runner.database.url, details=True).history
+        return {node: [run.status for run in runs] for node, runs in history.items()}
+
+    runner.given({}, "CREATE TABLE t AS SELECT 5 AS v")
+    low, high = "range: { column: v, min: 9 }", "range: { column: v, max: 9 }"
+    assert past("shop", low, high) == {"check_t_range_v": ["fail"], "check_t_range_v_2": ["pass"]}
+    assert past("depot", low) == {"check_t_range_v": ["fail"]}
+    assert past("shop", high) == {"check_t_range_v": ["pass", "pass"]}

@@ -12,7 +12,7 @@ from ..lower.forms import CheckQuery
 from ..lower.steps import Step
 from ..lower.target import Target
 from ..measure_rules import Metric
-from ..model import CustomSql, Dataset, History
+from ..model import CustomSql, Dataset
 from ..plan.measured import with_acceptance
 from ..plan.nodes import BuildNode, CheckNode, Node, Plan, Staging
 from ..sql.query import Query
@@ -115,8 +115,8 @@ class Emitter:
         """For the manifest and the report, which have every node's."""
         return self.query_of(node, MAX_CTES)
 
-    def history_query(self, history: History) -> str:
-        return self._q.past_runs(history.table)
+    def history_query(self, plan: Plan) -> str:
+        return self._q.past_runs(plan)
 
     def script(self, plan: Plan) -> Script:
         dialect = self.dialect
