@@ -102,7 +102,7 @@ def _on_checked_row(condition: Query, owner: Owner) -> Query:
 
 
 def _means_checked_row(column: exp.Column, name: str) -> bool:
-    if column.table.lower() != name:
+    if not name or column.table.lower() != name:  # it has none after a fault
         return False
     select = column.parent_select
     while select:
