@@ -95,3 +95,21 @@ def test_a_baseline_of_private_values_is_refused(faults):
     (fault,) = faults(files | {"checks/t.yml": f"{{ table: t, checks: [{VOLUME % ('m', '')}] }}"})
     assert "would keep this value in the history" in fault.message
     assert not faults({"checks/t.yml": f"{{ table: t, checks: [{VOLUME % ('m', ', sample_values: true')}] }}"})
+
+
+def test_a_write_can_ask_every_measure_again(each_writer):
+    """That nests each query deepest, and SQLite's parser has little room."""
+    lab, now = each_writer, datetime.now(UTC).replace(tzinfo=None, microsecond=0)
+    rows = [(age, now - timedelta(age), 5) for age in range(40)]
+    lab.database.create("origin", {"id": "int", "at_time": "timestamp", "n": "decimal"}, rows)
+    checks = [
+        "anomaly: { name: a, sql: sum(twice), time: at_time, where: id >= 0 }",
+        "metric: { name: m, sql: 'sum(CASE WHEN abs(twice) > 0 THEN coalesce(twice, 0) END)', max_change: 5%, min: 1 }",
+        "metric: { name: g, sql: avg(twice), group_by: [id], min: 1, fail_above: 2 }",
+        "matches: { to: origin, keys: [id], columns: [n, at_time], tolerance: 1%, to_where: id >= 0, fail_above: 1% }",
+        "columns: { columns: [id, at_time, n], only: true }",
+    ]
+    sidecar = f"{{ pipeline: p, derive: {{ twice: n * 2 }}, checks: [{', '.join(checks)}] }}"
+    lab.given(sink_project("replace") | {"pipelines/configs/p.yml": sidecar})
+    lab.given({"sqlassay.yml": "{ history: runs, gate: true, timezone: Asia/Tokyo }"})
+    assert [set(lab.run().statuses.values()) for _ in range(2)] == [{"pass"}] * 2

@@ -205,6 +205,12 @@ def test_a_pipelines_unlisted_column_is_found(each_writer):
     assert each_writer.given(files).test()["check_p_columns_id"].message == "more is not listed"
 
 
+def test_numbers_of_any_scale_match(lab):
+    rows = "SELECT CAST(v AS {0}) AS v, CAST(v AS {0}) AS w FROM (VALUES (0.5), (0.0), (-0.25)) AS given (v)"
+    tables = f"CREATE TABLE t AS {rows.format('decimal(2, 2)')}; CREATE TABLE u AS {rows.format('real')}"
+    assert lab.checks("matches: { to: u, keys: [v], columns: [w] }", sql=tables).test().ok
+
+
 def test_a_file_matches_a_table(duck):
     table = "CREATE TABLE t AS SELECT 1 AS id, 1.50::DECIMAL(9, 2) AS v, DATE '2024-01-31' AS day, true AS ok"
     check = "matches: { name: same, to: %s, keys: [id], columns: [v, day, ok] }"
@@ -262,3 +268,9 @@ def test_metrics_share_their_tables_scan(each_engine):
     checks = [f"metric: {{ name: {name}, sql: {name}(v), max: -1 }}" for name in ("min", "max", "sum")]
     found = each_engine.checks(*checks, sql=view).test()
     assert len({row.message for row in found.nodes.values()}) == 1 and set(found.statuses.values()) == {"fail"}
+
+
+def test_the_moments_of_a_repeated_hour_are_two_keys(lab):
+    moments = "(VALUES (TIMESTAMPTZ '2024-10-27 00:30:00Z'), (TIMESTAMPTZ '2024-10-27 01:30:00Z')) AS given (v)"
+    lab.checks("matches: { to: t, keys: [v], columns: [] }", sql=f"CREATE TABLE t AS SELECT * FROM {moments}")
+    assert lab.given({"sqlassay.yml": "timezone: Europe/Paris"}).test().ok

@@ -269,10 +269,10 @@ class MeasureSql:
 UNION ALL SELECT name, ' is not listed' FROM (\n  {indent(q.column_names(self.rows, wanted), 2)}) AS kept
 WHERE NOT {is_listed}"""
 
-    def totals(self, known: str = "") -> str:
+    def totals(self, known: str = "", is_final: bool = False) -> str:
         """`known` is what a shortcut found: the count, or a newest moment that is not past the horizon.
 
-        For a metric it is the value, and where it is NULL the query finds that itself.
+        For a metric it is the value. Where that is NULL the query finds it anew, unless it `is_final`: a finite double.
         """
         measure = self.form.measure
         assert isinstance(measure, Totals)
@@ -287,14 +287,14 @@ WHERE NOT {is_listed}"""
                 return self._newest(", ".join(bounds))
             case Series() as series:
                 return anomalies.series(self._spelling, series, self.rows, self.keys[0], self._aggregate(series.sql))
-            case Aggregate(sql, baseline) if known:
-                own = f"(SELECT {self._aggregate(sql)} {indent(self.rows.where(), 2)})"
-                return metrics.whole(
-                    self._spelling, f"SELECT coalesce({known}, {own}) AS {metrics.VALUE}", bounds, baseline
-                )
+            case Aggregate(_, baseline) if is_final:
+                return metrics.whole(self._spelling, known, "", bounds, baseline)
             case Aggregate(sql, baseline):
-                source = f"SELECT {self._aggregate(sql)} AS {metrics.VALUE} {self.rows.where()}"
-                return metrics.whole(self._spelling, source, bounds, baseline)
+                value, rows = self._aggregate(sql), self.rows.where()
+                source = f"SELECT {value} AS {metrics.VALUE} {rows}"
+                if known:
+                    source = f"SELECT coalesce({known}, (SELECT {value} {indent(rows, 2)})) AS {metrics.VALUE}"
+                return metrics.whole(self._spelling, self._q.finite(metrics.VALUE), source, bounds, baseline)
             case _:
                 assert_never(measure.aggregate)
 

@@ -15,17 +15,16 @@ if TYPE_CHECKING:
 VALUE = "sqlassay_value"
 
 
-def whole(spelling: "Spelling", source: str, bounds: Sequence[str], baseline: Baseline | None) -> str:
-    """`source` is a query for `VALUE`."""
-    items, relation = [f"{spelling.q.finite(VALUE)} AS measured", *bounds], f"({indent(source, 2)}) AS aggregated"
+def whole(spelling: "Spelling", measured: str, source: str, bounds: Sequence[str], baseline: Baseline | None) -> str:
+    """`source`, if there is one, is a query for the row that `measured` reads."""
+    items, relations = list(bounds), [f"({indent(source, 2)}) AS aggregated"] if source else []
     if baseline:
         amount = spelling.q.number(baseline.change.number)
         change = f"abs(baseline) * {amount} / 100" if baseline.change.is_share else amount
         items += ["baseline", f"baseline - {change} AS expected_min", f"baseline + {change} AS expected_max"]
-        relation += f"\nCROSS JOIN (\n  {indent(_baseline(spelling, baseline), 2)}) AS past"
-    return (
-        f"SELECT {indent(items[0], 2)}{',' * (len(items) > 1)} {', '.join(items[1:])}".rstrip() + f"\nFROM {relation}"
-    )
+        relations.append(f"(\n  {indent(_baseline(spelling, baseline), 2)}) AS past")
+    select = "SELECT " + ", ".join([f"{indent(measured, 2)} AS measured", *items])
+    return select + "\nFROM " + "\nCROSS JOIN ".join(relations) if relations else select
 
 
 def _baseline(spelling: "Spelling", baseline: Baseline) -> str:

@@ -33,9 +33,10 @@ def _whole(rule: Metric, node: CheckNode) -> Totals:
     band, passes = [name for name, _ in bounds if not rule.max_change], []
     if baseline:
         band, usual = ["expected_min", "expected_max"], Figure("baseline", "real")
-        for side, bound, word in (("<", "expected_min", "below"), (">", "expected_max", "above")):
-            words = (value, f" is more than {rule.max_change} {word} the baseline of ", usual)
-            problems.append(Case("measured", "<" if side == "<" else ">", bound, words))
+        problems += [
+            Case("measured", "<", band[0], (value, f" is more than {rule.max_change} below the baseline of ", usual)),
+            Case("measured", ">", band[1], (value, f" is more than {rule.max_change} above the baseline of ", usual)),
+        ]
         passes = [Case("baseline", "IS NULL", None, (value, ", with no earlier value to compare it with"))]
         passing: Words = (value, f" is within {rule.max_change} of the baseline of ", usual)
     elif rule.max_change:
