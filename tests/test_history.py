@@ -187,7 +187,9 @@ def test_history_days_removes_only_this_projects_old_rows(each_writer):
     ]
     store(lab, *removed, *kept)
     lab.database.execute(f"INSERT INTO runs ({OLD}) VALUES (1, 'x', {_moment(lab, 99)}, 'run', 'n', 'pass', 0, NULL)")
-    lab.run()
+    if "history (runs)" in lab.run().statuses:  # Parquet has no DELETE, so the run says so
+        assert lab.dialect == "spark" and len(lab.rows("SELECT 1 FROM runs WHERE run_id = 'x'")) == 10
+        return
     left = lab.rows("SELECT project, environment, identity, status FROM runs WHERE run_id = 'x' AND format_version = 2")
     assert sorted(map(tuple, left)) == sorted(row[1:5] for row in kept) and len(old_rows(lab)) == 1
 
