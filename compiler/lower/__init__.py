@@ -8,6 +8,7 @@ from ..model import Check, Dataset, MergeKeys
 from ..plan.loads import SiftNode
 from ..plan.nodes import BuildNode, CheckNode, Node, Plan, WriteNode
 from ..plan.order import strong_components
+from .changes import as_published, changes_stage, holds_of_changes
 from .checks import lower_check
 from .forms import AnyNull, CheckQuery, Misfits, Mismatch, RowsWhere, RowTotal, Totals, WrongLength
 from .gates import Gate, with_gates
@@ -68,6 +69,7 @@ class Lowering:
     ) -> Iterator[Step]:
         writes = {node.build: node for node in nodes if isinstance(node, WriteNode) and node.dataset.owns_target}
         early = {write.dataset: write for write in writes.values() if is_read_early(write.dataset)}
+        changing = {name: write for write in writes.values() if write.changes for name in write.needs}
         by_name = {node.name: node for node in nodes}
         outer = [node for node in nodes if not (isinstance(node, CheckNode) and node.within)]
         drops = _drops(nodes)
@@ -85,6 +87,8 @@ class Lowering:
                     yield Load(dataset, tuple(users))
             if isinstance(first, SiftNode):
                 yield Sift(first, tuple(map(self.check, first.checks)))
+            elif isinstance(first, BuildNode) and first.dataset.part_of and first.name in changing:
+                yield changes_stage(first, changing[first.name])
             elif isinstance(first, BuildNode):
                 key = (marks.built(first), writes.get(first.name))
                 yield self._shared.setdefault(key, Stage(*key))
@@ -113,14 +117,15 @@ class Lowering:
         inner = [own for check in node.inner if isinstance(own := nodes[check.name], CheckNode)]
         keys = next((check for check in inner if check.check.subject == "keys"), None)
         if node.write.strategy == "merge" and not keys:
-            keys = _unlisted_keys(node)
+            keys = _unlisted_keys(as_published(node))
         # On some engines an error ends the transaction, so what is likeliest to err runs last.
         after = sorted((self.check(check) for check in inner if check.check.subject == "target"), key=reads_elsewhere)
         names = {check.name for check in inner}
         gates = dict.fromkeys(name for user in (node, *inner) for name in user.needs if name not in names)
         checked = (gate for name in gates if isinstance(gate := nodes.get(name), CheckNode))
         again = [*(gate for gate in checked if gate.dataset is node.dataset and not gate.check.quarantines), *inherited]
-        rechecks = filter(_rounding_can_break, map(self.check, again))
+        rechecks = (c for c in map(self.check, again) if _rounding_can_break(c) and holds_of_changes(c, node))
+        node = as_published(node)
         return Publish(node, tuple(gates), self.check(keys) if keys else None, tuple(after), tuple(rechecks))
 
 

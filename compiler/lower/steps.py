@@ -19,11 +19,17 @@ class Stage:
     kind: ClassVar[str] = "stage"
     node: BuildNode
     write: WriteNode | None
+    has_target: bool = False  # an earlier build of the job has made sure of it
+
+    @property
+    def reads_target(self) -> bool:
+        """Whether the build may read a target that is missing, and can take its columns from the dataset's `shape`."""
+        return bool(self.write and self.node.dataset.shape) and (self.has_target or is_read_early(self.node.dataset))
 
     @property
     def needs_target(self) -> bool:
         """Whether a missing target must be created now, empty, and not only by the write."""
-        return bool(self.write) and is_read_early(self.node.dataset)
+        return bool(self.write) and is_read_early(self.node.dataset) and not self.has_target
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +79,7 @@ class Publish:
     @property
     def may_leave_empty_target(self) -> bool:
         """Whether its `Stage` may have created the target, which must go again unless the job wrote or was skipped."""
-        return self.node.dataset.owns_target and is_read_early(self.node.dataset)
+        return self.node.dataset.owns_target and any(map(is_read_early, (self.node.dataset, self.node.batch)))
 
     @property
     def only_counts_new_rows(self) -> bool:
@@ -136,6 +142,8 @@ def is_loaded(dataset: Dataset) -> bool:
 
 def is_read_early(job: Dataset) -> bool:
     """A job's own SQL may read its table before the write, and its children may read it though it is skipped."""
+    if job.changes and job.writes[0].newer_by:
+        return True
     own = job.aliases[0].parts[-1].text.lower()
     early = (query for check in job.checks if check.subject == "rows" for query, _ in check_queries(check, job))
     queries = filter(None, (job.query, *early))

@@ -8,6 +8,7 @@ from ..faults import Code, Fault, Faults
 from ..model import Check, ColumnRule, Dataset, File, Project, References, Types, Unique, ValueRule, Write
 from ..names import Namer, Table
 from ..sql.exposure import EVERY_COLUMN, NUMBERED, among, as_engines_fold
+from .changes import changes_node
 from .derived import redacted_with_derived
 from .index import TableKey
 from .lineage import Lineage, report_cycle
@@ -75,6 +76,9 @@ class Graph:
         for dataset in sorted(checked, key=lambda dataset: dataset.checks[0].place.file.path):
             self._checks[dataset] = [(namer.claim(f"check_{dataset.owner}_{c.label}"), c) for c in dataset.checks]
         self._build |= {dataset: namer.claim(f"build_{dataset.owner}") for dataset in built if dataset.owns_target}
+        # These read a job's table between its changes and its write.
+        self._before_write = {other.part_of: [other] for other in built if other.part_of and other.shape}
+        self._changes = {job.name: namer.claim(f"changes_{job.owner}") for job in built if job.changes}
 
     def _nodes(self, dataset: Dataset) -> Iterator[Node]:
         private = self._is_private(dataset)
@@ -89,6 +93,10 @@ class Graph:
         for write in self._writes[dataset]:
             gates = (name for name in self._gates(dataset) if (write.name, name) not in self._too_late)
             needs = _distinct(self._build[dataset], *gates, *self._loading(dataset))
+            changes = dataset.changes and changes_node(dataset, self._changes[dataset.name], needs, private)
+            if changes:
+                yield changes
+                needs += (changes.name, *(self._build[other] for other in self._before_write.get(dataset.name, ())))
             # A view has nothing to roll back, so its checks follow it.
             inner = [] if write.strategy == "view" else sorted(late, key=lambda node: node.check.subject != "keys")
             inner = [replace(node, within=write.name, needs=_distinct(*needs, *node.needs)) for node in inner]
@@ -101,6 +109,7 @@ class Graph:
                 private=private,
                 write=write,
                 build=needs[0],
+                changes=changes,
                 inner=tuple(inner),
                 marks=self.loads.marks_for(dataset),
             )
@@ -158,6 +167,7 @@ class Graph:
         skip_query = dataset.skip.query if dataset.skip else None
         staged = self.lineage.reads[dataset] + self.lineage.staging.read_by(skip_query)
         stored = self.lineage.stored(dataset) + (self.lineage.stored_by(skip_query) if skip_query else [])
+        builds = (self._changes[dataset.part_of],) if dataset.part_of and dataset.shape else self._builds(staged)
         parents = [writer for table in dataset.parents if (writer := self._writer(table))]
         inputs = stored + self.lineage.indirect(filter(None, (dataset.query, skip_query)), staged)
         # A view is read anew each time, so it could not promise that the rows written are the rows checked.
@@ -173,7 +183,7 @@ class Graph:
             name=self._build[dataset],
             place=dataset.place,
             dataset=dataset,
-            needs=_distinct(*self._builds(staged), *(name for writer in parents for name in self._published(*writer))),
+            needs=_distinct(*builds, *(name for writer in parents for name in self._published(*writer))),
             after=self._writes_of(inputs, dataset),
             reads=tuple(stored),
             staged=tuple(self.lineage.staging.with_inlined(staged)),
@@ -244,7 +254,8 @@ class Graph:
         if not isinstance(node, WriteNode):
             return
         yield from node.write.refusals
-        if node.write.strategy == "view" and self.lineage.reads[node.dataset]:
+        staged = self.lineage.staging.with_inlined(self.lineage.reads[node.dataset])
+        if node.write.strategy == "view" and not all(d.part_of for d in staged):
             message = "a view cannot read rows that last only for one run"
             yield Fault(Code.JOB, message, "Read a table, or use the mode 'complete'.", node.place)
 
