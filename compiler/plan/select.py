@@ -51,8 +51,15 @@ class Selector:
         return found | {name for vertex in found if isinstance(vertex, Dataset) for name in self._parts(vertex)}
 
     def _parts(self, dataset: Dataset) -> list[str]:
-        nodes = self._graph.nodes_of[dataset]
+        nodes = [*self._graph.nodes_of[dataset], *self._made_for.get(dataset.name, ())]
         return [node.name for node in nodes if dataset.owns_target or not isinstance(node, WriteNode)]
+
+    @cached_property
+    def _made_for(self) -> dict[str | None, list[Node]]:
+        found: dict[str | None, list[Node]] = {}
+        for node in self._graph.nodes.values():
+            found.setdefault(node.dataset.part_of, []).append(node)
+        return found
 
     def _labels(self, method: str | None) -> Iterable[tuple[str, Vertex]]:
         for dataset, nodes in self._graph.nodes_of.items():
