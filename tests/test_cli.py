@@ -60,18 +60,19 @@ def test_the_piped_report_is_plain_with_failures_first(command, project):
     assert code == 1
     assert out == (
         "FAIL    check_p_unique_id  pipelines/configs/p.yml:4:5\n"
-        "        1 key appears more than once\n"
+        "        1 key appears more than once (2 rows in scope; fails above 0)\n"
         "        id\n"
         "        7\n"
         "\n"
         "FAIL    check_p_x  pipelines/configs/p.yml:5:5\n"
-        "        1 row returned\n"
+        "        1 row returned (2 rows in scope; fails above 0)\n"
         "        id | note     | f   | d\n"
-        "        7  | x\\x1b[2J | NaN | 12.5\n"
+        "        7  | x\\x1b[2J | NaN | 12.50\n"
         "\n"
         "PASS    p  2 rows\n"
         "PASS    check_p_not_null_id\n"
         "\n"
+        "Of project project, database :memory:, script run\n"
         "Failed: 2 failed, 2 passed\n"
     )
 
@@ -107,6 +108,8 @@ def test_json_is_one_valid_document(command, project):
         "message": "1 key appears more than once",
         "description": None,
         "sample": [{"id": 7}],
+        "rows": 2,
+        "seconds": pytest.approx(0, abs=60),
     }
 
 

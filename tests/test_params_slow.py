@@ -1,5 +1,6 @@
 """Parameters and `db=` on the engines that are slow to start, or that only a stand-in can run."""
 
+import re
 from contextlib import closing
 from importlib import import_module
 
@@ -76,6 +77,10 @@ def test_sql_servers_parser_takes_each_type(project, tmp_path):
         )
 
 
+def for_spark(sql):
+    return re.sub(r"GET DIAGNOSTICS CONDITION 1 (\w+) = (\w+)", r"SET \1 = '\2'", sql)
+
+
 class OnSpark:
     """As much of Databricks' connector as a run uses."""
 
@@ -86,7 +91,7 @@ class OnSpark:
         return OnSpark(self._session)
 
     def execute(self, sql):
-        result = self._session.sql(sql)
+        result = self._session.sql(for_spark(sql))
         self.description, self._rows = [(name,) for name in result.columns], result.collect()
 
     def fetchall(self):
@@ -102,9 +107,9 @@ def test_a_databricks_script_takes_them_from_its_task_or_from_the_runner(anywher
         WITH_DEFAULT | {"sqlassay.yml": WITH_DEFAULT["sqlassay.yml"] + "\nrow_security: true"}
     )
     script, session = sqlassay.compile(lab.folder, dialects="databricks").files["databricks/test.sql"], lab.database.url
-    assert {row.status for row in session.sql(script, {"param_day": "2026-01-30"}).collect()} == {"pass"}
+    assert {row.status for row in session.sql(for_spark(script), {"param_day": "2026-01-30"}).collect()} == {"pass"}
     with pytest.raises(lab.database.driver_error, match="2 rows have NULL"):
-        session.sql(script, {"param_day": ""}).collect()
+        session.sql(for_spark(script), {"param_day": ""}).collect()
     session.sql("SET TIME ZONE 'Asia/Tokyo'")
     report = sqlassay.test(lab.folder, db=OnSpark(session), dialect="databricks", params={"day": "2026-01-31"})
     assert report["check_t_not_null_v"].failures == 1

@@ -65,7 +65,7 @@ def _execute(script: Script, path: StrPath, options: RunOptions) -> Report:
     values = compilation.give(emitter, plan, given)
     files.check(plan, root, database)
     origin = _origin(compilation, plan, label_of(database, dialect))
-    history_query = emitter.history_query(plan.history) if details and plan.history else None
+    history_query = emitter.history_query(plan) if details and plan.history else None
     report, defaults = execute(emitter.script(plan), database, emitter.dialect, root, progress, history_query)
     emitter.params.values = values = defaults | values
     origin = replace(origin, parameters={p.name: values[p.name] for p in plan.params if p.name in values})

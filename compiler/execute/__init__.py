@@ -17,7 +17,7 @@ from ..paths import on_disk
 from ..plan.nodes import CheckNode, Node, Plan, WriteNode
 from ..report import NodeResult, PrintedFloat, Progress, Report
 from .drivers import open_session
-from .history import read_history
+from .past import read_history
 from .session import Access, Session, StatementError
 from .streams import takes_one_query
 
@@ -47,7 +47,7 @@ def execute(
                 on_disk(root, folder).mkdir(parents=True, exist_ok=True)
         results, values = _results(plan, _to_send(script, dialect), session, progress)
         report = Report(results, plan.fail_on_warning)
-        history = read_history(session, history_query) if history_query else {}
+        history = read_history(session, history_query, plan) if history_query else {}
     wrote = plan.history or any(node.kind == "write" and node.status == "pass" for node in report.nodes)
     discarded = bool(session.in_memory and access.keeps_changes and wrote)
     return replace(report, history=history, discarded_tables=discarded), values
