@@ -5,6 +5,8 @@ traits: substring_from_end_or_zero whole_seconds subscripts_from_zero folds_to_u
 untranslatable: greatest least regex_with_options
 
 idioms:
+  # The average of decimals would keep only a few more places, so a small rate would be 0.
+  averaged: CAST(_this AS DOUBLE)
   substring_from_end: >
     substring(_this, greatest(CASE WHEN 0 > _start THEN length(_this) + 1 ELSE 0 END + _start, 1)<,
     greatest(least(CASE WHEN _start BETWEEN 0 AND 2147483647 THEN 0 ELSE length(_this) + 1 END + _start, 1) - 1, -_length) + _length>)

@@ -16,6 +16,8 @@ portable: >
 untranslatable: date_part_of_another_field
 
 idioms:
+  # The average of decimals would keep only a few more places, so a small rate would be 0.
+  averaged: CAST(_this AS DOUBLE)
   # Other engines round where Spark cuts: a double to the even neighbour, and a decimal or a text away from zero.
   cast_to_integer: >
     CASE WHEN typeof(_this) IN ('double', 'float') THEN CAST(rint(CAST(_this AS DOUBLE)) AS _to)
