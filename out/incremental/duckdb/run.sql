@@ -100,7 +100,6 @@ CREATE OR REPLACE TEMP MACRO sqlassay_misfit(fit) AS
 
 -- A write drops its target's lock. So of two overlapping runs only one writes: the other's is gone, or newer.
 CREATE SCHEMA IF NOT EXISTS "sqlassay_lock_f29763b4d69d981c";
-CREATE SCHEMA IF NOT EXISTS "sqlassay_lock_4fb0834d288418a5";
 CREATE OR REPLACE TEMP TABLE sqlassay_commits (transaction UBIGINT);
 CREATE OR REPLACE TEMP MACRO sqlassay_committed(node) AS
   (SELECT sqlassay_of(node) -> 'written' FROM temp.main.sqlassay_commits
@@ -330,9 +329,8 @@ SET VARIABLE sqlassay_fit
   = sqlassay_fit('temp.main.sqlassay_payments_set_aside_5b1969e14d', '"quality"."held_payments"');
 SET VARIABLE "result of payments.quarantine" = (
   SELECT sqlassay_start(refusal) FROM (SELECT coalesce(
-    sqlassay_overtaken('sqlassay_lock_4fb0834d288418a5'), sqlassay_misfit(getvariable('sqlassay_fit'))) AS refusal)
+    sqlassay_misfit(getvariable('sqlassay_fit'))) AS refusal)
   WHERE sqlassay_written('db.reporting.payments') IS NOT NULL);
-DROP SCHEMA IF EXISTS "sqlassay_lock_4fb0834d288418a5";
 SET VARIABLE "result of payments.quarantine"
   = sqlassay_with(sqlassay_of('payments.quarantine'), 'before', (SELECT count(*) FROM "quality"."held_payments"));
 INSERT INTO "quality"."held_payments" BY NAME FROM temp.main.sqlassay_payments_set_aside_5b1969e14d
@@ -364,7 +362,6 @@ SET VARIABLE "commit of db.reporting.payments" = sqlassay_note('rows', NULL);
 DROP SCHEMA IF EXISTS "sqlassay_lock_f29763b4d69d981c";
 SET VARIABLE "result of db.reporting.payments" = coalesce(
   sqlassay_committed('db.reporting.payments'), sqlassay_of('db.reporting.payments'));
-DROP SCHEMA IF EXISTS "sqlassay_lock_4fb0834d288418a5";
 SET VARIABLE "result of payments.quarantine" = coalesce(
   sqlassay_committed('payments.quarantine'), sqlassay_of('payments.quarantine'));
 DROP TABLE IF EXISTS temp.main.sqlassay_payments_922fb3c037;
