@@ -62,15 +62,14 @@ def test_a_count_has_its_total_share_and_threshold_and_a_sample_says_what_it_is(
 
 
 @pytest.mark.parametrize(
-    ("gate", "said", "banner"),
-    [(True, "1 write blocked", "Blocked:"), (False, "1 write published although a check failed", "Published although")],
+    ("gate", "said"), [(True, "1 write blocked"), (False, "1 write published although a check failed")]
 )
-def test_what_became_of_a_write_is_on_the_first_screen(show, project, gate, said, banner):
+def test_what_became_of_a_write_is_on_the_first_screen(show, project, gate, said):
     files = sink_project("replace", "SELECT 1 AS id", ", ".join(FIVE_FAILURES))
     folder = project({**files, "sqlassay.yml": f"gate: {gate}"})
     page = page_of(show, folder)
     assert page.inner_text("#summary") == f"1 build, 5 checks, {said}"
-    assert page.inner_text("#writes").startswith(banner) and is_in_view(page, "#writes a")
+    assert page.inner_text("#writes").startswith(said) and is_in_view(page, "#writes a")
     page.click("#writes a")
     assert names_become(page, [page.inner_text("#writes a")[2:]])
 

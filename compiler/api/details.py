@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..emit import Emitter
 from ..lower.forms import Orphans, RepeatedKeys, RowsWhere
+from ..lower.scans import tests_each_row
 from ..model import File
 from ..names import Table
 from ..plan.index import RowsIndex
@@ -40,6 +41,6 @@ def _graded(result: NodeResult, node: CheckNode, emitter: Emitter) -> NodeResult
     return replace(
         result,
         thresholds=tuple((status, str(threshold)) for status, threshold in form.grade.thresholds) if form.unit else (),
-        counts_rows=isinstance(form.measure, RowsWhere | Orphans),
+        counts_rows=isinstance(form.measure, RowsWhere | Orphans) or tests_each_row(form),
         sample_of="keys" if isinstance(form.measure, RepeatedKeys | Orphans) else sample_of,
     )

@@ -10,7 +10,7 @@ function drawHeader(groups) {
     totals.push(`${counted(positions.length, "write")} ${words}`);
     if (!TONES[outcome]) continue;
     const writes = positions.map((index) => data.nodes[index]);
-    const heading = make("b", "", `${words[0].toUpperCase()}${words.slice(1)}:`);
+    const heading = make("b", "", `${totals.at(-1)}:`);
     byId("writes").append(make("li", `${outcome} ${TONES[outcome]}`, heading, links(writes, 8)));
   }
   byId("summary").textContent = totals.join(", ");

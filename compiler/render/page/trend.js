@@ -77,5 +77,5 @@ function trend(node) {
   const shown = runs.slice(-RUNS_SHOWN);
   const measured = shown.filter((run) => run.value != null);
   const chart = measured.length > 1 ? valueChart(measured) : bars(shown, "trend");
-  return runs.length > 1 && [chart, make("span", "quiet", streakInWords(node, runs))];
+  return runs.length > 1 && [chart, make("p", "caption quiet", streakInWords(node, runs))];
 }
