@@ -44,7 +44,7 @@ def report_missing_columns(datasets: Sequence[Dataset], documents: Sequence[Node
                 for column in missing(None if rule.to in dataset.aliases else parent, rule.to_columns):
                     report(parent, column, places.in_check(check, column, of_parent=True))
         for write in (write for write in dataset.writes if not write.refusals and not dataset.refusals):
-            for column in missing(dataset, write.keys):
+            for column in missing(dataset.changes or dataset, write.keys):
                 report(dataset, column, write.place, " to merge on")
         for column in missing(dataset, _stored(map(Name, sorted(dataset.redact)), dataset.checks)):
             report(dataset, column, places.of_mark(dataset, column), " to redact")
