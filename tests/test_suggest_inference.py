@@ -78,6 +78,19 @@ def test_rows_that_refute_a_key_show_the_column_that_it_lacks(anywhere, monkeypa
     assert (set(key["columns"]), key["warn_above"], key["fail_above"]) == ({"article", "counted", "side"}, 0, "30%")
 
 
+@EVERY_ENGINE
+@pytest.mark.parametrize("settings", [{}, {"sqlassay.yml": "dialect: duckdb"}], ids=["own", "translated"])
+def test_reserved_names_and_markers_in_drafted_sql(anywhere, settings):
+    columns = {"user": "int", "both": "double", "transaction": "text", "order": "text"}
+    made = [(10 + n % 23, 1.5 + n % 19, str(n % 17 + 70), "\\N" if n % 3 else str(n % 13 + 70)) for n in range(300)]
+    anywhere.given(settings).database.create("t", columns, made)
+    found = drafted(anywhere)["t"]
+    means = [mean["name"] for mean in found["metric"]]
+    assert means[:2] == ["mean_user", "mean_both"]
+    assert [check["name"] for check in found["expression"]] == ["order_given"]
+    assert by_column(found["range"])["order"]["max"] == 500
+
+
 def from_sql(folder, tables, **options):
     """Each table's checks by type. They pass."""
     with duckdb.connect(folder / "d.duckdb") as connection:
@@ -132,12 +145,14 @@ def test_the_data_leads_where_names_say_nothing(tmp_path):
 def test_keys_beside_an_id_within_a_period_and_where_there_is_none(tmp_path):
     tables = {
         "lines": rows("n AS id, n // 10 AS order_id, n % 10 AS product_id, now() AS loaded_at"),
+        "logins": rows("n AS id, md5(n::text) AS ticket, 'seen ' || n AS remark"),
         "teams": rows("2026 AS year, n AS team_id", 30),
         "taps": rows("(n - (n % 100 = 1)::int) / 7 AS reading"),
         "flags": rows("n % 2 AS a, n % 3 AS b"),
     }
     found = from_sql(tmp_path, tables)
     assert found["lines"]["unique"] == [["id"], {"columns": ["order_id", "product_id"], **STRAYS}]
+    assert found["logins"]["unique"] == [["id"], {"columns": ["ticket"], **STRAYS}]
     assert found["teams"]["unique"] == [["year", "team_id"]]
     assert found["taps"]["unique"] == [{"columns": ["reading"], "warn_above": "2%", "fail_above": "30%"}]
     assert "unique" not in found["flags"]

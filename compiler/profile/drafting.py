@@ -21,6 +21,7 @@ from .privacy import look_private
 # A value that is rarer suggests that others have yet to appear.
 _MIN_ROWS_PER_VALUE = 5
 _MIN_ROWS_TO_FAIL = 30  # on a NULL or an orphan
+_MANY_ROWS = 10_000
 _MIN_ROWS_FOR_VOLUME, _MIN_ROWS_FOR_STEADY_VOLUME = 10, 500
 _MAX_DAYS_SINCE_LOAD = 14
 _UNWRITABLE = {"\0", "\N{REPLACEMENT CHARACTER}"}  # the second stands for bytes that are no text
@@ -156,7 +157,7 @@ def _not_null(profile: Profile, dialect: str) -> Iterator[DraftCheck]:
         elif profile.total:
             others.append(str(column.name))
     if others:
-        grade = GAPS_WARN if has_evidence else WARNS
+        grade = STRAYS_WARN if profile.total >= _MANY_ROWS else GAPS_WARN if has_evidence else WARNS
         comment = f"These have no NULL, but {'a stray one only warns' if has_evidence else 'few rows prove little'}."
         named: Options = {"name": "filled"} if len(others) > 1 else {}
         yield DraftCheck("not_null", {**named, "columns": others, **grade}, comment)

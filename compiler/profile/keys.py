@@ -16,7 +16,7 @@ Rows = Mapping[Column, Values]
 
 _MAX_NAMED, _MAX_SEARCHED, _MAX_PARTS, _MAX_PARTS_OF_ROW = 8, 12, 4, 8
 _ROUNDS, _WEIGHED_PER_ROUND, _TESTED_PER_ROUND = 3, 12, 2
-_MIN_ROWS_FOR_SEARCH = 10
+_MIN_ROWS_FOR_SEARCH, _MIN_ROWS_FOR_CODE_KEY = 10, 1000
 # With fewer rows, the id of another table's row may well not repeat by chance.
 _MIN_ROWS_FOR_LABEL_KEY, _MIN_ROWS_FOR_POINTER_KEY = 100, 5000
 # Where chance would make this many repeats, it makes none once in 20,000 tables.
@@ -151,7 +151,9 @@ class _Search:
         )
         by_chance = sample.rows * (sample.rows - 1) / 2 * math.prod(map(self._chance_of_match, columns))
         is_telling = by_chance >= _TELLING_REPEATS and (len(columns) == 1 or sample.rows >= _MIN_ROWS_FOR_LABEL_KEY)
-        is_telling |= columns == in_table[:1] and columns[0].kind == "text"
+        if len(columns) == 1 and columns[0].kind == "text":  # how often texts would match by chance is unknown
+            is_code = self._costs[columns[0]] < _UNLIKELY and sample.rows >= _MIN_ROWS_FOR_CODE_KEY
+            is_telling = is_code or columns[0] == in_table[0]
         has_time = any(column.kind in ("time", "date") for column in columns)
         ordered = tuple(sorted(columns, key=in_table.index))
         return Key(ordered, "strong" if was_drawn and is_telling else "weak", () if has_time else period)
