@@ -30,7 +30,7 @@ def sales(month):
 
 
 def by_column(checks):
-    return {check.pop("column"): check for check in checks}
+    return {check["column"]: {key: check[key] for key in check if key != "column"} for check in checks}
 
 
 @EVERY_ENGINE
@@ -148,6 +148,7 @@ def test_keys_beside_an_id_within_a_period_and_where_there_is_none(tmp_path):
         "logins": rows("n AS id, md5(n::text) AS ticket, 'seen ' || n AS remark"),
         "teams": rows("2026 AS year, n AS team_id", 30),
         "taps": rows("(n - (n % 100 = 1)::int) / 7 AS reading"),
+        "users": rows("greatest(n, 3) AS id, n AS score"),
         "flags": rows("n % 2 AS a, n % 3 AS b"),
     }
     found = from_sql(tmp_path, tables)
@@ -155,6 +156,7 @@ def test_keys_beside_an_id_within_a_period_and_where_there_is_none(tmp_path):
     assert found["logins"]["unique"] == [["id"], {"columns": ["ticket"], **STRAYS}]
     assert found["teams"]["unique"] == [["year", "team_id"]]
     assert found["taps"]["unique"] == [{"columns": ["reading"], "warn_above": "2%", "fail_above": "30%"}]
+    assert found["users"]["unique"] == [{"columns": ["id"], "warn_above": "1%", "fail_above": "30%"}]
     assert "unique" not in found["flags"]
 
 
@@ -178,6 +180,13 @@ def test_references_that_are_partial_composite_or_chance(tmp_path):
             {"columns": ["user_id"], "to": "users", "to_columns": ["id"], "warn_above": "10%"},
         ],
     }
+
+
+def test_bounds_on_extreme_numbers_compile_and_hold(tmp_path):
+    sizes = ("1e-300", "1e-7", "1e-3", "9e11", "-9e11", "1e14", "1e300")
+    found = from_sql(tmp_path, {f"t{n}": rows(f"(1 + n * 37 % 997) * {size} AS v") for n, size in enumerate(sizes)})
+    ranges = [[by_column(checks["range"])["v"].get(side) for side in ("min", "max")] for checks in found.values()]
+    assert ranges == [[0, 1e-6], [0, 5e-4], [0, 1], [0, 5e15], [-5e15, 5e14], [0, None], [0, None]]
 
 
 def test_no_bound_tells_a_private_size(tmp_path):

@@ -25,7 +25,7 @@ _MANY_ROWS = 10_000
 _MIN_ROWS_FOR_VOLUME, _MIN_ROWS_FOR_STEADY_VOLUME = 10, 500
 _MAX_DAYS_SINCE_LOAD = 14
 _UNWRITABLE = {"\0", "\N{REPLACEMENT CHARACTER}"}  # the second stands for bytes that are no text
-_HALF_A_LOAD = "30%"  # of the rows repeat long before all are there twice, which makes 50%
+_MANY_REPEATS = "30%"  # a load that ran twice makes 50%
 
 
 @dataclass(frozen=True)
@@ -110,10 +110,11 @@ def _keys(profile: Profile) -> Iterator[DraftCheck]:
         comment = "Named like a key, and no value repeats."
         if key.repeats:
             usual = share_above(key.repeats / profile.total, 2)
-            grade = {"warn_above": f"{usual}%", "fail_above": _HALF_A_LOAD}
-            comment = f"No key was found, but these repeat in only {counted(key.repeats, 'row')}."
+            grade = {"warn_above": f"{usual}%", "fail_above": _MANY_REPEATS}
+            lead = "Named like a key, but" if key.identifies else "No key was found, but only"
+            comment = f"{lead} {counted(key.repeats, 'row')} repeated today."
         elif key.evidence == "weak":
-            grade, comment = {"warn_above": 0, "fail_above": _HALF_A_LOAD}, "No row repeats these, perhaps by chance."
+            grade, comment = {"warn_above": 0, "fail_above": _MANY_REPEATS}, "No row repeats these, perhaps by chance."
         elif key.evidence == "strong":
             grade, comment = STRAYS_WARN, "No row repeats these, which is hardly chance."
         columns = _names(column.name for column in (*key.period, *key.columns))
@@ -207,9 +208,14 @@ def _formats(profile: Profile) -> Iterator[DraftCheck]:
             yield DraftCheck("pattern", {**options, "warn_above": f"{usual}%"}, "Nearly every value is of this form.")
 
 
+def _pointers(profile: Profile) -> set[Name]:
+    """Columns that hold another table's key, whose size says nothing."""
+    keys = [*profile.shape.foreign_keys, *(found.key for found in profile.references)]
+    return {key.columns[0] for key in keys if len(key.columns) == 1}
+
+
 def _ranges(profile: Profile, style: Style) -> Iterator[DraftCheck]:
-    parents = [*profile.shape.foreign_keys, *(found.key for found in profile.references)]
-    pointers = {key.columns[0] for key in parents if len(key.columns) == 1}
+    pointers = _pointers(profile)
     for column in profile.bounds:
         if column.name not in pointers and (limit := range_limit(profile, column, style.lists_values)):
             scope: Options = {"where": _is_given(column, style.dialect)} if column.marker else {}
@@ -223,7 +229,7 @@ def _means(profile: Profile, types: Mapping[str, str], style: Style) -> Iterator
             if style.is_translated:  # engines differ on what text is a number
                 continue
             value = exp.TryCast(this=exp.var(value), to=exp.DataType.build("double")).sql(sql_dialect(style.dialect))
-        if limit := mean_limit(profile, column):
+        if column.name not in _pointers(profile) and (limit := mean_limit(profile, column)):
             mean: Options = {"name": f"mean_{column.name.text}", "sql": f"avg({value})"}
             yield DraftCheck("metric", {**mean, **limit.options}, limit.reason)
 

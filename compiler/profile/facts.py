@@ -68,6 +68,10 @@ class Key:
     period: tuple[Column, ...] = ()  # constant so far, such as the year, but needed once the table holds two periods
     repeats: int = 0  # the rows beyond the first of each key
 
+    @property
+    def identifies(self) -> bool:
+        return not self.repeats or self.evidence == "named"
+
 
 @dataclass(frozen=True)
 class Reference:
@@ -101,6 +105,6 @@ class Profile:
         return self.total - self.nulls[column.name]
 
     def key_columns(self) -> set[Name]:
-        """Those of the keys that hold, declared or found."""
-        found = (column.name for key in self.keys if not key.repeats for column in (*key.period, *key.columns))
+        """Those of its keys, declared or found."""
+        found = (column.name for key in self.keys if key.identifies for column in (*key.period, *key.columns))
         return {*found, *(name for key in self.shape.keys for name in key)}

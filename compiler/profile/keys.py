@@ -39,7 +39,7 @@ def measure_keys(catalog: Catalog, profile: Profile, sample: Sample) -> None:
         proposed = search.best([*tested, *named], is_second_key=has_key)
         found = _tested(catalog, profile, [*named, *proposed])
         held = [key for key in found if not key.repeats]
-        profile.keys += [key for key in held if key.evidence == "named"]
+        profile.keys += [key for key in found if key.evidence == "named" and _is_meant_as_key(profile, key)]
         profile.keys += [key for key in held if key.evidence != "named"][:1]
         tested, named = tested + found, []
         if shape.keys or profile.keys or not found:
@@ -51,6 +51,12 @@ def measure_keys(catalog: Catalog, profile: Profile, sample: Sample) -> None:
         profile.keys = [replace(key, evidence="weak") for key in sorted(near, key=lambda key: key.repeats)[:1]]
     keyed = profile.key_columns()
     profile.key_values = {column: frozenset(sample.present(column)) for column in sample.values if column.name in keyed}
+
+
+def _is_meant_as_key(profile: Profile, key: Key) -> bool:
+    """A few repeats of the table's own id are faults in its rows, and no reason to look for a wider key."""
+    is_own = naming.is_own_id(key.columns[0], profile.shape.name)
+    return key.repeats <= (_MAX_SHARE_OF_REPEATS * profile.total if is_own else 0)
 
 
 def _tested(catalog: Catalog, profile: Profile, keys: Sequence[Key]) -> list[Key]:
@@ -73,7 +79,8 @@ def _named_keys(profile: Profile, sample: Sample, complete: Sequence[Column]) ->
     # A key that is declared needs no proof, and a foreign key that is not declared unique is free to repeat.
     declared = {*shape.keys, *(key.columns for key in shape.foreign_keys)}
     likely = (c for c in complete if (c.name,) not in declared and profile.total >= rows_needed(c))
-    distinct = (column for column in likely if len(set(sample.values[column])) == sample.rows)
+    keys = (Key((c,), "named", repeats=sample.rows - len(set(sample.values[c]))) for c in likely)
+    distinct = (key.columns[0] for key in keys if _is_meant_as_key(profile, key))
 
     def period(column: Column) -> tuple[Column, ...]:
         """In `year, team_id, wins`, the id is unique only for as long as there is one year."""
@@ -97,9 +104,8 @@ class _Search:
         """Low for a column that keys are usually made of. They also tend to stand first."""
         is_hinted = naming.is_pointer(column) or naming.is_label(column) or naming.is_calendar(column)
         is_code = column.kind == "text" and not any(" " in value for value in self._counts[column])
-        return (1 if is_hinted else 1.5 if is_code else _UNLIKELY) + min(
-            0.9, self._profile.shape.columns.index(column) / 30
-        )
+        lateness = min(0.9, self._profile.shape.columns.index(column) / 30)
+        return (1 if is_hinted else 1.5 if is_code else _UNLIKELY) + lateness
 
     def best(self, tried: Sequence[Key], is_second_key: bool) -> list[Key]:
         """Beside an id, which a second load would number anew, only a key that is surely no coincidence is of use."""
@@ -108,7 +114,7 @@ class _Search:
             return []
         varying = [c for c in self._costs if any(len(set(part[c])) > 1 for part in self._parts)]
         period = tuple(column for column in self._costs if column not in varying and naming.is_period(column))
-        ids = {key.columns[0] for key in tried if key.evidence == "named" and not key.repeats}
+        ids = {key.columns[0] for key in tried if key.evidence == "named" and _is_meant_as_key(self._profile, key)}
         able = (c for c in varying if c not in ids and not (is_second_key and self._costs[c] >= _UNLIKELY))
         columns = sorted(able, key=self._costs.__getitem__)[:_MAX_SEARCHED]
         refuted = [set(key.columns) for key in tried]

@@ -83,7 +83,7 @@ def _parents(profiles: Sequence[Profile]) -> Iterator[_Parent]:
                 yield _Parent(profile, name, tuple(known[part] for part in declared), (), True)
         for key in profile.keys:
             # Two series over the same years and months are not parent and child.
-            if not key.repeats and (len(key.columns) == 1 or not all(map(naming.is_calendar, key.columns))):
+            if key.identifies and (len(key.columns) == 1 or not all(map(naming.is_calendar, key.columns))):
                 yield _Parent(profile, name, key.columns, key.period, key.evidence == "named")
 
 
