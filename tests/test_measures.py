@@ -260,6 +260,7 @@ def test_metrics_share_their_tables_scan(each_engine):
     views = {
         "postgres": "random() AS v OFFSET 0",
         "mysql": "rand() AS v",
+        "spark": "rand() AS v",
         "sqlite": "abs(random() / 1e19) AS v LIMIT 1 OFFSET 0",
     }
     if each_engine.dialect not in views:
