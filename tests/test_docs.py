@@ -65,8 +65,14 @@ def test_every_table_file_in_the_manual_compiles(project):
         block for page in PAGES for block in blocks(page, "yaml") if re.search(r"(?m)^(- )?(table|file):", block)
     ]
     assert len(examples) > 3
+    settings = blocks(DOCS / "parameters.md", "yaml")[0]
     for example in examples:
-        assert sqlassay.compile(project({"checks/t.yml": example, "rules/money.yml": RULE})).warnings == ()
+        assert (
+            sqlassay.compile(
+                project({"checks/t.yml": example, "sqlassay.yml": settings, "rules/money.yml": RULE})
+            ).warnings
+            == ()
+        )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
