@@ -79,6 +79,7 @@ class Marks:
 
     def __init__(self, plan: Plan) -> None:
         self._recalls = {node.new_rows: node for node in plan.nodes if isinstance(node, RecallNode)}
+        self._is_run = plan.script == "run"
         self._readings: dict[Dataset, Reading] = {}
         for new_rows, node in self._recalls.items():
             sinks = tuple(key_of(write.target) for write in node.sinks) or ("",)
@@ -102,7 +103,8 @@ class Marks:
         return replace(node, dataset=FromState(**own, reading=reading))
 
     def moves(self, node: WriteNode) -> tuple[Move, ...]:
-        return tuple(Move(self._readings[new_rows], key_of(node.write.target)) for new_rows in node.marks)
+        moving = node.marks if self._is_run else ()
+        return tuple(Move(self._readings[new_rows], key_of(node.write.target)) for new_rows in moving)
 
 
 def _turn(write: WriteNode, recall: RecallNode) -> CheckNode:

@@ -132,18 +132,14 @@ def _tied(nodes: dict[str, Node], held: WriteNode, sinks: list[str]) -> dict[str
     """No sink is written unless the rows that it lacks are in the quarantine table."""
     first = nodes[sinks[0]]
     assert isinstance(first, WriteNode)
-    if isinstance(first.write.target, File):  # no transaction holds a file, so the table goes before it
-        order = [name for name in nodes if name != held.name]
-        order.insert(order.index(first.name), held.name)
-        nodes = {name: nodes[name] for name in order}
-        nodes[held.name], awaited = replace(held, needs=first.needs, after=()), held.name
-    else:
-        nodes[held.name], awaited = replace(held, needs=(held.build, first.name), carrier=first.name), first.name
-    return nodes | {
-        name: replace(nodes[name], needs=(*nodes[name].needs, awaited))
-        for name in sinks
-        if awaited not in (name, *nodes[name].needs)
-    }
+    is_file = isinstance(first.write.target, File)  # no transaction holds one, so the table goes before it
+    order = [name for name in nodes if name != held.name]
+    order.insert(order.index(first.name) + (not is_file), held.name)
+    tied = {name: nodes[name] for name in order}
+    tied[held.name] = replace(held, needs=first.needs, after=())
+    if not is_file:
+        tied[held.name] = replace(held, needs=(held.build, first.name), after=(), carrier=first.name)
+    return tied | {name: replace(nodes[name], needs=(*nodes[name].needs, held.name)) for name in sinks[not is_file :]}
 
 
 def _unfit_to_sift(node: SiftNode, lineage: Lineage) -> Iterator[Fault]:
