@@ -32,6 +32,12 @@ class Count(NamedTuple):
         checks = [check for check in self.tally.scanned if check.tests_each_row]
         return checks if len(checks) > 1 else []
 
+    @property
+    def shared_with_metrics(self) -> list[CheckSql]:
+        """The same, for an engine whose scan can keep a metric's value too."""
+        checks = [check for check in self.tally.scanned if check.tests_each_row or check.aggregate]
+        return checks if len(checks) > 1 else []
+
 
 def counts_of(
     spelling: "Spelling", checks: Sequence[CheckQuery], scans: Sequence[Scan] = (), relation: str | None = None
@@ -55,7 +61,10 @@ def counted_by(spelling: "Spelling", program: Program) -> dict[str, tuple[str, i
             keys[step.node.name] = (step.node.name, 0)
         elif isinstance(step, Publish):
             keys[step.node.name], counts = (step.node.build, 0), counts_of(spelling, step.after)
-        keys |= {name: (count.key, len(count.tally.checks) if count.shared else 0) for name, count in counts.items()}
+        keys |= {
+            name: (count.key, len(count.tally.checks) * bool(count.shared_with_metrics))
+            for name, count in counts.items()
+        }
     return keys
 
 
