@@ -102,6 +102,22 @@ class Recorded:
         self.statements += creating(*arguments)
 
 
+def test_a_run_that_is_overtaken_after_it_has_migrated_the_history_is_kept_too(spark):
+    spark.database.create("t", COLUMNS, GOOD)
+    version_1 = """CREATE TABLE runs AS SELECT 1L AS format_version, 'old' AS run_id, TIMESTAMP_NTZ '2026-01-01' AS run_at,
+        'run' AS script, 'n' AS node, 'pass' AS status, 0L AS failures, '' AS message"""
+    setup(spark, version_1).checks("row_count: { min: 1 }").given({"sqlassay.yml": "history: runs"})
+    statements = sqlassay.compile(spark.folder, dialects="spark").statements["spark/run.sql"]
+    cut = next(index for index, sql in enumerate(statements) if "ALTER TABLE" in sql) + 1
+    first = spark.database.connect()
+    for sql in statements[:cut]:
+        first.execute(sql)
+    assert spark.rows("SELECT run_id, accepted FROM runs") == [("old", None)] and spark.run().ok
+    for sql in statements[cut:]:
+        first.execute(sql)
+    assert spark.rows("SELECT count(DISTINCT run_id), count(rows_in_scope) FROM runs") == [(3, 2)]
+
+
 def test_the_stock_client_on_a_hive_metastore(tmp_path):
     """One process for all, since starting it is dear: the conformance cases, hostile text, and writes."""
     spark_home()

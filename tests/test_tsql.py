@@ -24,8 +24,8 @@ from sqlassay.translate.vocabulary import load_vocabulary
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 OUR_FUNCTIONS = (
-    "db_id error_message error_number has_perms_by_name object_id objectproperty rowcount_big schema_id type_name "
-    "xact_state"
+    "col_length db_id error_message error_number has_perms_by_name object_id objectproperty rowcount_big schema_id type_name "
+    "session_context xact_state"
 )
 
 
@@ -369,14 +369,28 @@ def test_a_redacted_column_is_not_sampled_under_a_name_of_ours(batches, listed, 
     assert any("sqlassay_sample" in batch for batch in found[1:]) == has_sample == ('["email"]' in found[0])
 
 
+def test_a_history_is_migrated_before_the_first_check_and_keeps_a_value(batches):
+    settings = "{ name: shop, history: audit.runs, history_days: 9 }"
+    script, *inner = batches(checks("metric: { name: m, sql: sum(v), max_change: 5% }", settings=settings))
+    assert script.index("ALTER TABLE [audit].[runs] ADD") < script.index("-- check_t_m") < script.index("DELETE FROM")
+    assert any("@measured = measured" in batch and "AS judged" in batch for batch in inner)
+
+
+def test_each_scope_is_counted_once(batches, duck):
+    duck.create("t", {"v": "int"}, [(1,), (2,), (2,)])
+    listed = ("unique: [v]", "not_null: [v]", "unique: { columns: [v], where: v > 1, name: some }", "columns: [v]")
+    counts = [batch for batch in batches(checks(*listed))[1:] if batch.strip().startswith("SELECT @rows")]
+    assert [duck.rows(imitation.to_duckdb(sql.replace("@rows =", ""))) for sql in counts] == [[(3,)], [(2,)]]
+
+
 def test_the_harness_reads_sqlcmds_columns():
     lines = [
-        "node |status|failures|message|sample",
-        "-----|------|--------|-------|------",
-        "a    |fail  |   2|NULL |[1]",
+        "node |status|failures|message|sample|rows|seconds",
+        "-----|------|--------|-------|------|----|-------",
+        "a    |fail  |   2|NULL |[1]|  7|0.5",
     ]
     (row,) = SqlServer.parse_report(SqlServer, "\n".join(lines).replace("|", SEPARATOR)).values()
-    assert (row.status, row.failures, row.message, row.sample) == ("fail", 2, None, [1])
+    assert (row.status, row.failures, row.message, row.sample, row.rows) == ("fail", 2, None, [1], 7)
 
 
 def test_the_checks_on_every_column_type_parse(batches):

@@ -6,7 +6,7 @@ cannot:
   local_clock: its SQL is translated and asks for the current time, which only UTC gives faithfully
 one_batch: true
 flat_ctes: true
-quirks: [dynamic_batches]
+quirks: [dynamic_batches, counts]
 checks_per_scan: 25
 bare_columns: true
 name_quotes: "[]"

@@ -73,6 +73,11 @@ def targets_of(plan: Plan) -> list[Table]:
     return [by_name[name] for name in sorted(by_name)]
 
 
+def names_databases(program: Program) -> bool:
+    """Whether any table may be in another database, whose catalog only a batch that runs there can read."""
+    return any(len(table.parts) > 2 for node in program.nodes for table in _tables_of(node))
+
+
 def reads_catalog(program: Program) -> bool:
     """Whether any check asks which columns a relation has."""
     checks: list[CheckQuery] = []
@@ -173,4 +178,5 @@ def template_functions(spelling: "Spelling") -> dict[str, Any]:
     batches = _Batches(spelling)
     methods = ("procedure", "call", "quoted", "json_list", "lifted", "whole", "probed", "probe", "users_of_tables")
     functions = (label, readable_as, has_named_columns, column_list, targets_of, has_shared_scans, reads_catalog)
-    return {f.__name__: f for f in functions} | {name: getattr(batches, name) for name in methods}
+    named = {f.__name__: f for f in (*functions, names_databases)}
+    return named | {name: getattr(batches, name) for name in methods}

@@ -14,7 +14,7 @@ DECLARE @report nvarchar(max) = N'[{}]', @message nvarchar(max), @granted int, @
 DROP PROCEDURE IF EXISTS #sqlassay_describe, #sqlassay_copy, #sqlassay_run, #sqlassay_screen, #sqlassay_create,
   #sqlassay_fit, #sqlassay_write;
 DROP TABLE IF EXISTS #sqlassay_column, #sqlassay_report;
-CREATE TABLE #sqlassay_column (type sysname, is_stored bit, position int, name sysname, max_length int, [precision] int,
+CREATE TABLE #sqlassay_column (type sysname, position int, name sysname, is_stored bit, max_length int, [precision] int,
   scale int, collated nvarchar(128), quoted AS CAST(quotename(name) AS nvarchar(max)),
   parameters AS CASE WHEN type IN ('decimal', 'numeric') THEN concat('(', [precision], ',', scale, ')')
     WHEN type IN ('time', 'datetime2', 'datetimeoffset') THEN concat('(', scale, ')')
@@ -35,32 +35,34 @@ EXEC (N'CREATE PROCEDURE #sqlassay_describe @found nvarchar(max), @hints nvarcha
   DELETE #sqlassay_column WHERE is_stored >= @is_stored;
   SET @found += ''SELECT TOP (0) * INTO #sqlassay_shape FROM sqlassay_found'' + @hints + ''; INSERT #sqlassay_column
     SELECT type_name(CASE system_type_id WHEN 189 THEN 173 WHEN 240 THEN user_type_id ELSE system_type_id END),
-    @is_stored, column_id, name, max_length, [precision], scale, collation_name FROM tempdb.sys.columns
+    column_id, name, @is_stored, max_length, [precision], scale, collation_name FROM tempdb.sys.columns
     WHERE object_id = object_id(''''tempdb..#sqlassay_shape'''')'';
   EXEC sys.sp_executesql @found, N''@is_stored bit'', @is_stored');
 
 -- Gives a scratch table the columns and rows of sqlassay_found.
 EXEC (N'CREATE PROCEDURE #sqlassay_copy @into sysname, @found nvarchar(max), @hints nvarchar(max),
-  @message nvarchar(max) = NULL OUT AS
+  @message nvarchar(max) = NULL OUT, @total bigint = NULL OUT AS
   EXEC #sqlassay_describe @found, @hints;
-  DECLARE @total bigint, @sql nvarchar(max) = (SELECT string_agg(concat(quoted, '' '', type, parameters,
+  DECLARE @sql nvarchar(max) = (SELECT string_agg(concat(quoted, '' '', type, parameters,
     '' COLLATE '' + collated), '', '') WITHIN GROUP (ORDER BY position) FROM #sqlassay_column);
   EXEC (''ALTER TABLE '' + @into + '' ADD '' + @sql + ''; ALTER TABLE '' + @into + '' DROP COLUMN sqlassay_empty'');
   SET @sql = @found + ''INSERT '' + @into + '' WITH (TABLOCK) SELECT * FROM sqlassay_found'' + @hints
     + ''; SET @total = rowcount_big()''; EXEC sys.sp_executesql @sql, N''@total bigint OUT'', @total OUT;
-  SET @message = coalesce(@message, concat(@total, CASE @total WHEN 1 THEN '' row'' ELSE '' rows'' END))');
+  IF @message IS NULL SET @message = concat(@total, CASE @total WHEN 1 THEN '' row'' ELSE '' rows'' END)');
 
 -- Runs a node if those that it @needs have passed or warned. An error becomes its result. Returns 1 if it is clear.
 EXEC (N'CREATE PROCEDURE #sqlassay_run @report nvarchar(max) OUT, @node nvarchar(max), @needs nvarchar(max) = NULL,
-  @probe nvarchar(max) = NULL, @ctes nvarchar(max) = NULL, @query nvarchar(max) = NULL, @summary nvarchar(max) = NULL,
-  @grade nvarchar(max) = NULL, @one nvarchar(max) = NULL, @many nvarchar(max) = NULL, @hidden nvarchar(max) = NULL,
-  @message nvarchar(max) = NULL, @into nvarchar(max) = NULL, @code nvarchar(max) = NULL, @again nvarchar(max) = NULL,
-  @hints nvarchar(max) = '''', @shown varchar(6) = NULL, @status varchar(7) = NULL, @private bit = 0, @part bit = 0,
-  @total bigint = NULL OUT AS
-  DECLARE @failures bigint, @sample nvarchar(max), @sql nvarchar(max), @types nvarchar(max), @found nvarchar(max),
-    @with nvarchar(max) = concat(''WITH '', @ctes + nchar(10) + '', '', ''sqlassay_found '');
+  @scope nvarchar(max) = NULL, @count nvarchar(max) = NULL, @probe nvarchar(max) = NULL, @ctes nvarchar(max) = NULL,
+  @query nvarchar(max) = NULL, @summary nvarchar(max) = NULL, @grade nvarchar(max) = NULL, @one nvarchar(max) = NULL,
+  @many nvarchar(max) = NULL, @message nvarchar(max) = NULL, @into nvarchar(max) = NULL, @code nvarchar(max) = NULL,
+  @again nvarchar(max) = NULL, @hints nvarchar(max) = '''', @shown varchar(6) = NULL, @status varchar(7) = NULL,
+  @private bit = 0, @sharers int = NULL, @part bit = 0, @total bigint = NULL OUT AS
+  DECLARE @failures bigint, @rows bigint, @sample nvarchar(max), @sql nvarchar(max), @types nvarchar(max),
+    @found nvarchar(max), @with nvarchar(max) = concat(''WITH '', @ctes + nchar(10) + '', '', ''sqlassay_found ''),
+    @began datetime2 = sysutcdatetime();
   IF EXISTS (SELECT 1 FROM openjson(@report) WITH (node nvarchar(max), status varchar(7)) AS r
     WHERE node = @node COLLATE Latin1_General_100_BIN2 AND status <> ''open'') RETURN 0;
+  SELECT @rows = max(rows) FROM openjson(@report) WITH (scope nvarchar(max), rows bigint) WHERE scope = @scope;
   SELECT TOP (1) @status = ''skipped'',
     @message = ''blocked by '' + left(string_agg(value, '', '') WITHIN GROUP (ORDER BY value), 1000)
   FROM openjson(@needs) LEFT JOIN openjson(@report) WITH (node nvarchar(max), status varchar(7)) AS r
@@ -70,6 +72,7 @@ EXEC (N'CREATE PROCEDURE #sqlassay_run @report nvarchar(max) OUT, @node nvarchar
     WHERE proven = @node COLLATE Latin1_General_100_BIN2) SELECT @status = ''pass'', @failures = 0;
   IF @status IS NULL BEGIN TRY
     IF xact_state() = -1 THROW 57000, ''not run: an error ended its transaction'', 1;
+    IF @rows IS NULL EXEC sys.sp_executesql @count, N''@rows bigint OUT'', @rows OUT;
     IF @probe IS NOT NULL BEGIN  -- The query depends on the types of these columns.
       SET @found = @with + ''AS ('' + @probe + '') ''; EXEC #sqlassay_describe @found, @hints;
       SELECT @types = string_agg(concat(CAST(''DECLARE @kind_'' AS nvarchar(max)), name, '' varchar(7) = '',
@@ -77,22 +80,25 @@ EXEC (N'CREATE PROCEDURE #sqlassay_run @report nvarchar(max) OUT, @node nvarchar
       FROM #sqlassay_column WHERE name NOT LIKE ''%[^a-z0-9_$]%'' COLLATE Latin1_General_100_BIN2 AND len(name) < 100;
     END;
     SET @found = concat(@types, @with) + ''AS ('' + @query + nchar(10) + '') '';
-    IF @into IS NOT NULL EXEC #sqlassay_copy @into, @found, @hints, @message OUT;
+    IF @into IS NOT NULL EXEC #sqlassay_copy @into, @found, @hints, @message OUT, @rows OUT;
     EXEC sys.sp_executesql @code, N''@status varchar(7) OUT, @failures bigint OUT, @message nvarchar(max) OUT,
-      @total bigint OUT, @found nvarchar(max), @hints nvarchar(max)'',
-      @status OUT, @failures OUT, @message OUT, @total OUT, @found, @hints;
+      @total bigint OUT, @found nvarchar(max), @hints nvarchar(max), @rows bigint OUT'',
+      @status OUT, @failures OUT, @message OUT, @total OUT, @found, @hints, @rows OUT;
     IF @node IS NULL AND @query IS NOT NULL BEGIN  -- A shared scan.
-      SET @sql = @found + ''SELECT @sample = (SELECT proven FROM sqlassay_found FOR JSON PATH, WITHOUT_ARRAY_WRAPPER)''
-        + @hints;
-      EXEC sys.sp_executesql @sql, N''@sample nvarchar(max) OUT'', @sample OUT;
-      SET @report = stuff(@report, 2, 0, concat(nullif(@sample, '''') + '','', '''')); RETURN 0;
+      SET @sql = @found + ''SELECT @sample = (SELECT proven, @scope AS scope, total AS rows FROM sqlassay_found''
+        + '' FOR JSON PATH, WITHOUT_ARRAY_WRAPPER)'' + @hints;
+      EXEC sys.sp_executesql @sql, N''@sample nvarchar(max) OUT, @scope nvarchar(max)'', @sample OUT, @scope;
+      SET @report = stuff(@report, 2, 0, concat(nullif(@sample, '''') + '','', ''''));
+      SET @report = stuff(@report, 2, 0,
+        (SELECT @scope AS scope, datediff_big(ms, @began, sysutcdatetime()) / 1e3 / @sharers AS share FOR JSON PATH,
+        WITHOUT_ARRAY_WRAPPER) + '',''); RETURN 0;
     END;
     SET @sql = @found + ''SELECT @failures = failures, @message = message, @status = '' + coalesce(@grade,
       ''iif(failures > 0, ''''fail'''', ''''pass'''')'') + '' FROM ('' + coalesce(@summary,
       ''SELECT count_big(*) AS failures, NULL AS message FROM sqlassay_found'') + '') AS judged'' + @hints;
     IF coalesce(@one, @summary, @again) IS NULL SET @status = coalesce(@status, ''pass'')
-    ELSE EXEC sys.sp_executesql @sql, N''@failures bigint OUT, @message nvarchar(max) OUT, @status varchar(7) OUT'',
-      @failures OUT, @message OUT, @status OUT;
+    ELSE EXEC sys.sp_executesql @sql, N''@failures bigint OUT, @message nvarchar(max) OUT, @status varchar(7) OUT,
+      @rows bigint'', @failures OUT, @message OUT, @status OUT, @rows;
     IF @failures > 0 AND @one IS NOT NULL SET @message = concat(@failures, '' '', iif(@failures = 1, @one, @many));
     IF @status <> ''pass'' AND @shown IS NOT NULL BEGIN
       EXEC #sqlassay_describe @found, @hints;
@@ -101,8 +107,7 @@ EXEC (N'CREATE PROCEDURE #sqlassay_run @report nvarchar(max) OUT, @node nvarchar
           THEN ''left(CONVERT(nvarchar(max), '' + quoted + '') COLLATE Latin1_General_100_CS_AS_SC, 1000)''
           WHEN kind = ''binary'' THEN ''substring('' + quoted + '', 1, 750)'' ELSE quoted END + '' AS '' + quoted,
             '', '') WITHIN GROUP (ORDER BY position) + '' FROM sqlassay_found) AS drawn'' + @hints
-        + ''; SET @sample = (SELECT * FROM #sqlassay_sample FOR JSON AUTO, INCLUDE_NULL_VALUES)''
-      FROM #sqlassay_column WHERE name COLLATE Latin1_General_100_CI_AI NOT IN (SELECT value FROM openjson(@hidden));
+        + ''; SET @sample = (SELECT * FROM #sqlassay_sample FOR JSON AUTO, INCLUDE_NULL_VALUES)'' FROM #sqlassay_column;
       EXEC sys.sp_executesql @sql, N''@sample nvarchar(max) OUT'', @sample OUT;
     END;
   END TRY BEGIN CATCH  -- A verdict stands if only its sample errs, unless that ends a transaction.
@@ -113,19 +118,19 @@ EXEC (N'CREATE PROCEDURE #sqlassay_run @report nvarchar(max) OUT, @node nvarchar
     @message = concat(''the rows as the target would store them fail '', @again);
   IF @part = 1 AND @status IN (''pass'', ''warn'') SET @status = ''open'';
   SET @report = stuff(@report, 2, 0, (SELECT @node AS node, coalesce(@status, ''error'') AS status,
-    @failures AS failures, @message AS message, @sample AS sample FOR JSON PATH, WITHOUT_ARRAY_WRAPPER) + '','');
+    @failures AS failures, @message AS message, @sample AS sample, coalesce(@scope, @node) AS scope, @rows AS rows,
+  datediff_big(ms, @began, sysutcdatetime()) / 1e3 AS seconds FOR JSON PATH, WITHOUT_ARRAY_WRAPPER) + '','');
   RETURN iif(@status IN (''pass'', ''warn''), 1, 0)');
 
 -- The @nodes err if row-level security filters the table, or if fewer rows can be seen than it has.
 EXEC (N'CREATE PROCEDURE #sqlassay_screen @report nvarchar(max) OUT, @target nvarchar(max), @nodes nvarchar(max) AS
-  DECLARE @beside nvarchar(300) = concat(quotename(parsename(@target, 3)) + ''.'', ''sys.sp_executesql''),
-    @id int = object_id(@target), @sql nvarchar(max) = ''IF EXISTS (SELECT 1 FROM sys.security_predicates AS p
+  DECLARE @id int = object_id(@target), @sql nvarchar(max) = ''IF EXISTS (SELECT 1 FROM sys.security_predicates AS p
       JOIN sys.security_policies AS s ON s.object_id = p.object_id WHERE is_enabled = 1 AND predicate_type = 0
       AND (target_object_id = @id OR objectproperty(@id, ''''IsTable'''') = 0)) THROW 57000, ''''filtered'''', 1;
     IF has_perms_by_name(quotename(db_name()), ''''DATABASE'''', ''''VIEW DEFINITION'''') = 0
       IF (SELECT sum(rows) FROM sys.partitions WHERE object_id = @id AND index_id < 2)
         > (SELECT count_big(*) FROM '' + @target + '') THROW 57000, ''''filtered'''', 1'';
-  BEGIN TRY IF @id IS NOT NULL EXEC @beside @sql, N''@id int'', @id; END TRY
+  BEGIN TRY IF @id IS NOT NULL EXEC sys.sp_executesql @sql, N''@id int'', @id; END TRY
   BEGIN CATCH SET @report = stuff(@report, 2, 0, (SELECT value AS node, ''error'' AS status, @target
     + iif(error_number() = 57000, '' may be filtered by row-level security'', '' cannot be read'') AS message
     FROM openjson(@nodes) FOR JSON PATH, WITHOUT_ARRAY_WRAPPER) + '',''); END CATCH');
@@ -241,6 +246,7 @@ EXEC (N'CREATE PROCEDURE #sqlassay_write @target nvarchar(max), @strategy varcha
   EXEC sys.sp_executesql @sql, N''@alike sysname'', ''a key matches another only under the collation''');
 EXEC #sqlassay_run @report OUT, NULL, @code = N'SET @total = db_id()', @total = @converted OUT;
 IF coalesce(@converted, 0) <> db_id() THROW 50000, N'sqlassay: a procedure would write to another database', 1;
+SET @message = newid(); EXEC sys.sp_set_session_context N'sqlassay_run', @message; SET @message = NULL;
 
 -- Waits for any other run that writes these tables.
 EXEC @granted = sys.sp_getapplock 'sqlassay ff6e7ce029531749', 'Exclusive', 'Session', -1;
@@ -284,8 +290,9 @@ EXEC #sqlassay_run @report OUT, N'db.erp.payments.watermark', @into = '#sqlassay
 -- check_db_erp_payments_watermark_same_cursor (check, pipelines/payments.sql)
 -- The stored mark must be of this cursor. After a change of cursor, run once with --full-refresh.
 EXEC #sqlassay_run @report OUT, N'check_db_erp_payments_watermark_same_cursor',
-  @needs = N'["db.erp.payments.watermark"]', @one = N'row has an unlisted cursor_name',
-  @many = N'rows have an unlisted cursor_name', @shown = 'values', @probe = N'
+  @needs = N'["db.erp.payments.watermark"]', @scope = N'db.erp.payments.watermark',
+  @one = N'row has an unlisted cursor_name', @many = N'rows have an unlisted cursor_name', @shown = 'values',
+  @probe = N'
   SELECT sqlassay_row.[cursor_name] AS [cursor_name]
     FROM #sqlassay_db_erp_payments_watermark_b08192f6be AS sqlassay_row', @query = N'
   SELECT [cursor_name] FROM #sqlassay_db_erp_payments_watermark_b08192f6be
@@ -334,9 +341,9 @@ EXEC #sqlassay_run @report OUT, N'payments', @needs = N'["db.erp.payments.new_ro
 SELECT id, amount, currency FROM #sqlassay_db_erp_payments_new_rows_4703282d07 WHERE 1 = 1';
 
 -- A shortcut: one scan for several checks.
-EXEC #sqlassay_run @report OUT, NULL, @needs = N'["payments"]', @probe = N'
+EXEC #sqlassay_run @report OUT, NULL, @needs = N'["payments"]', @scope = 'c0e71526', @sharers = 2, @probe = N'
   SELECT sqlassay_row.[amount] AS [amount] FROM #sqlassay_payments_922fb3c037 AS sqlassay_row', @query = N'
-  SELECT proven FROM (SELECT count_big(f1) AS n1, count_big(f2) AS n2 FROM (SELECT
+  SELECT proven, total FROM (SELECT count_big(*) AS total, count_big(f1) AS n1, count_big(f2) AS n2 FROM (SELECT
     CASE WHEN [currency] IS NULL THEN 1 END AS f1,
     CASE WHEN EXISTS (SELECT 1
       FROM (SELECT iif(@kind_amount = ''char'', rtrim(CONVERT(nvarchar(4000), [amount], @style_amount)),
@@ -358,14 +365,15 @@ EXEC #sqlassay_run @report OUT, NULL, @needs = N'["payments"]', @probe = N'
 
 -- check_payments_not_null_currency (check, pipelines/configs/payments.yml)
 -- not_null: {column: currency, on_fail: quarantine}
-EXEC #sqlassay_run @report OUT, N'check_payments_not_null_currency', @needs = N'["payments"]',
-  @one = N'row has NULL in currency', @many = N'rows have NULL in currency', @shown = 'rows', @grade = N'
+EXEC #sqlassay_run @report OUT, N'check_payments_not_null_currency', @needs = N'["payments"]', @scope = 'c0e71526',
+  @one = N'row has NULL in currency', @many = N'rows have NULL in currency', @shown = 'rows', @count = N'
+  SELECT @rows = count_big(*) FROM #sqlassay_payments_922fb3c037', @grade = N'
   CASE WHEN failures > 0 THEN ''warn'' ELSE ''pass'' END', @query = N'
   SELECT * FROM #sqlassay_payments_922fb3c037 WHERE [currency] IS NULL';
 
 -- check_payments_range_amount (check, pipelines/configs/payments.yml)
 -- range: {column: amount, min: 0, on_fail: quarantine, fail_above: 50%}
-EXEC #sqlassay_run @report OUT, N'check_payments_range_amount', @needs = N'["payments"]',
+EXEC #sqlassay_run @report OUT, N'check_payments_range_amount', @needs = N'["payments"]', @scope = 'c0e71526',
   @one = N'row has amount out of range', @many = N'rows have amount out of range', @shown = 'values', @grade = N'
   CASE WHEN failures > 0 AND failures >
       (SELECT count_big(*) FROM #sqlassay_payments_922fb3c037) * 50 / 100 THEN ''fail''
@@ -427,7 +435,9 @@ EXEC #sqlassay_run @report OUT, N'payments.set_aside', @needs = N'["payments"]',
 -- check_payments_unique_id (check, pipelines/configs/payments.yml)
 -- unique: [id]
 EXEC #sqlassay_run @report OUT, N'check_payments_unique_id', @needs = N'["payments", "payments.set_aside"]',
-  @one = N'key appears more than once', @many = N'keys appear more than once', @shown = 'rows', @query = N'
+  @scope = '955425ab', @one = N'key appears more than once', @many = N'keys appear more than once', @shown = 'rows',
+  @count = N'
+  SELECT @rows = count_big(*) FROM #sqlassay_payments_922fb3c037', @query = N'
   SELECT [id] FROM #sqlassay_payments_922fb3c037
   GROUP BY [id], datalength([id]), coalesce([id], CAST(NULL AS nvarchar(1)) COLLATE Latin1_General_100_BIN2)
     HAVING count(*) > 1';
@@ -502,16 +512,21 @@ EXEC sys.sp_releaseapplock 'sqlassay ff6e7ce029531749', 'Session';
 EXEC sys.sp_releaseapplock 'sqlassay 84d5eaf713c96eec', 'Session';
 
 -- THE REPORT. A node without a result erred. The last statement raises if the run failed.
-SELECT TOP (1) WITH TIES CAST([key] AS int) AS position, value AS node, failures, message, sample,
+SELECT TOP (1) WITH TIES CAST([key] AS int) AS position, value AS node, failures, sample,
+  coalesce(message, CASE WHEN seen = 0 THEN N'no rows to check' END) AS message,
+  iif(status IN ('pass', 'warn', 'fail'), seen, NULL) AS rows_in_scope, iif(status = 'skipped', NULL, took) AS seconds,
   replace(coalesce(status, 'error'), 'excused', 'skipped') AS status INTO #sqlassay_report
 FROM openjson(N'["db.erp.payments.watermark", "check_db_erp_payments_watermark_same_cursor",
   "check_db_erp_payments_watermark_null_cursors", "db.erp.payments.new_rows", "payments",
   "check_payments_not_null_currency", "check_payments_range_amount", "payments.set_aside",
   "check_payments_unique_id", "db.reporting.payments", "payments.quarantine"]')
-LEFT JOIN openjson(@report) WITH (node nvarchar(max), status varchar(7), failures bigint, message nvarchar(max),
-  sample nvarchar(max)) AS r ON node = value COLLATE Latin1_General_100_BIN2 AND status <> 'open'
-ORDER BY row_number() OVER (PARTITION BY [key] ORDER BY r.status);
-SELECT node, status, failures, message, sample FROM #sqlassay_report ORDER BY position;
+LEFT JOIN (SELECT *, max(rows) OVER (PARTITION BY scope) AS seen,
+  sum(seconds) OVER (PARTITION BY node) + coalesce(max(share) OVER (PARTITION BY scope), 0) AS took
+  FROM openjson(@report) WITH (node nvarchar(max), status varchar(7), failures bigint, message nvarchar(max),
+    sample nvarchar(max), scope nvarchar(max), rows bigint, seconds float, share float) AS r) AS r
+ON node = value COLLATE Latin1_General_100_BIN2
+  AND status <> 'open' ORDER BY row_number() OVER (PARTITION BY [key] ORDER BY r.status);
+SELECT node, status, failures, message, sample, rows_in_scope AS rows, seconds FROM #sqlassay_report ORDER BY position;
 SELECT @message = 'sqlassay: ' + replace(left(string_agg(concat(node, ' (', status, ')'), ', ') WITHIN
   GROUP (ORDER BY position), 1000), '%', '%%') FROM #sqlassay_report WHERE status IN (N'fail', N'error');
 IF @message IS NOT NULL THROW 50000, @message, 1;

@@ -13,8 +13,8 @@ IF unicode(N'é') <> 233 THROW 50000, N'sqlassay: read this file as UTF-8, as wi
 DECLARE @report nvarchar(max) = N'[{}]', @message nvarchar(max);
 DROP PROCEDURE IF EXISTS #sqlassay_describe, #sqlassay_run, #sqlassay_screen;
 DROP TABLE IF EXISTS #sqlassay_column, #sqlassay_report;
-CREATE TABLE #sqlassay_column (type sysname, is_stored bit, position int, name sysname, max_length int, [precision] int,
-  scale int, collated nvarchar(128), quoted AS CAST(quotename(name) AS nvarchar(max)),
+CREATE TABLE #sqlassay_column (type sysname, position int, name sysname,
+  quoted AS CAST(quotename(name) AS nvarchar(max)),
   kind AS CASE WHEN type IN ('char', 'nchar') THEN 'char' WHEN type LIKE '%varchar' OR type LIKE '%text' THEN 'text'
     WHEN type IN ('tinyint', 'smallint', 'int', 'bigint') THEN 'integer' WHEN type = 'uniqueidentifier' THEN 'uuid'
     WHEN type IN ('decimal', 'numeric', 'money', 'smallmoney') THEN 'decimal' WHEN type LIKE '%binary' THEN 'binary'
@@ -24,30 +24,26 @@ CREATE TABLE #sqlassay_column (type sysname, is_stored bit, position int, name s
     WHEN type IN ('datetimeoffset', 'sql_variant') THEN 126 ELSE iif(type = 'date' OR type LIKE '%time%', 121, 0) END);
 
 -- Lists the columns of sqlassay_found in #sqlassay_column. @found is the WITH clause that defines it.
-EXEC (N'CREATE PROCEDURE #sqlassay_describe @found nvarchar(max), @hints nvarchar(max), @is_stored bit = 0 AS
-  DELETE #sqlassay_column WHERE is_stored >= @is_stored;
+EXEC (N'CREATE PROCEDURE #sqlassay_describe @found nvarchar(max), @hints nvarchar(max) AS
+  DELETE #sqlassay_column;
   SET @found += ''SELECT TOP (0) * INTO #sqlassay_shape FROM sqlassay_found'' + @hints + ''; INSERT #sqlassay_column
     SELECT type_name(CASE system_type_id WHEN 189 THEN 173 WHEN 240 THEN user_type_id ELSE system_type_id END),
-    @is_stored, column_id, name, max_length, [precision], scale, collation_name FROM tempdb.sys.columns
-    WHERE object_id = object_id(''''tempdb..#sqlassay_shape'''')'';
-  EXEC sys.sp_executesql @found, N''@is_stored bit'', @is_stored');
+    column_id, name FROM tempdb.sys.columns WHERE object_id = object_id(''''tempdb..#sqlassay_shape'''')'';
+  EXEC sys.sp_executesql @found');
 
--- Runs a node if those that it @needs have passed or warned. An error becomes its result.
-EXEC (N'CREATE PROCEDURE #sqlassay_run @report nvarchar(max) OUT, @node nvarchar(max), @needs nvarchar(max) = NULL,
-  @probe nvarchar(max) = NULL, @ctes nvarchar(max) = NULL, @query nvarchar(max) = NULL, @summary nvarchar(max) = NULL,
-  @grade nvarchar(max) = NULL, @one nvarchar(max) = NULL, @many nvarchar(max) = NULL, @hidden nvarchar(max) = NULL,
+-- Runs a node. An error becomes its result.
+EXEC (N'CREATE PROCEDURE #sqlassay_run @report nvarchar(max) OUT, @node nvarchar(max), @scope nvarchar(max) = NULL,
+  @count nvarchar(max) = NULL, @probe nvarchar(max) = NULL, @ctes nvarchar(max) = NULL, @query nvarchar(max) = NULL,
+  @summary nvarchar(max) = NULL, @grade nvarchar(max) = NULL, @one nvarchar(max) = NULL, @many nvarchar(max) = NULL,
   @message nvarchar(max) = NULL, @hints nvarchar(max) = '''', @shown varchar(6) = NULL, @status varchar(7) = NULL,
   @private bit = 0 AS
-  DECLARE @failures bigint, @sample nvarchar(max), @sql nvarchar(max), @types nvarchar(max), @found nvarchar(max),
-    @with nvarchar(max) = concat(''WITH '', @ctes + nchar(10) + '', '', ''sqlassay_found '');
+  DECLARE @failures bigint, @rows bigint, @sample nvarchar(max), @sql nvarchar(max), @types nvarchar(max),
+    @found nvarchar(max), @with nvarchar(max) = concat(''WITH '', @ctes + nchar(10) + '', '', ''sqlassay_found ''),
+    @began datetime2 = sysutcdatetime();
   IF EXISTS (SELECT 1 FROM openjson(@report) WITH (node nvarchar(max), status varchar(7)) AS r
     WHERE node = @node COLLATE Latin1_General_100_BIN2 AND status <> ''open'') RETURN 0;
-  SELECT TOP (1) @status = ''skipped'',
-    @message = ''blocked by '' + left(string_agg(value, '', '') WITHIN GROUP (ORDER BY value), 1000)
-  FROM openjson(@needs) LEFT JOIN openjson(@report) WITH (node nvarchar(max), status varchar(7)) AS r
-    ON node = value COLLATE Latin1_General_100_BIN2 WHERE coalesce(status, '''') NOT IN (''pass'', ''warn'',
-    ''excused'', ''open'') GROUP BY iif(status = ''skipped'', 1, 0) ORDER BY iif(status = ''skipped'', 1, 0);
   IF @status IS NULL BEGIN TRY
+    EXEC sys.sp_executesql @count, N''@rows bigint OUT'', @rows OUT;
     IF @probe IS NOT NULL BEGIN  -- The query depends on the types of these columns.
       SET @found = @with + ''AS ('' + @probe + '') ''; EXEC #sqlassay_describe @found, @hints;
       SELECT @types = string_agg(concat(CAST(''DECLARE @kind_'' AS nvarchar(max)), name, '' varchar(7) = '',
@@ -58,8 +54,8 @@ EXEC (N'CREATE PROCEDURE #sqlassay_run @report nvarchar(max) OUT, @node nvarchar
     SET @sql = @found + ''SELECT @failures = failures, @message = message, @status = '' + coalesce(@grade,
       ''iif(failures > 0, ''''fail'''', ''''pass'''')'') + '' FROM ('' + coalesce(@summary,
       ''SELECT count_big(*) AS failures, NULL AS message FROM sqlassay_found'') + '') AS judged'' + @hints;
-    EXEC sys.sp_executesql @sql, N''@failures bigint OUT, @message nvarchar(max) OUT, @status varchar(7) OUT'',
-      @failures OUT, @message OUT, @status OUT;
+    EXEC sys.sp_executesql @sql, N''@failures bigint OUT, @message nvarchar(max) OUT, @status varchar(7) OUT,
+      @rows bigint'', @failures OUT, @message OUT, @status OUT, @rows;
     IF @failures > 0 AND @one IS NOT NULL SET @message = concat(@failures, '' '', iif(@failures = 1, @one, @many));
     IF @status <> ''pass'' AND @shown IS NOT NULL BEGIN
       EXEC #sqlassay_describe @found, @hints;
@@ -68,8 +64,7 @@ EXEC (N'CREATE PROCEDURE #sqlassay_run @report nvarchar(max) OUT, @node nvarchar
           THEN ''left(CONVERT(nvarchar(max), '' + quoted + '') COLLATE Latin1_General_100_CS_AS_SC, 1000)''
           WHEN kind = ''binary'' THEN ''substring('' + quoted + '', 1, 750)'' ELSE quoted END + '' AS '' + quoted,
             '', '') WITHIN GROUP (ORDER BY position) + '' FROM sqlassay_found) AS drawn'' + @hints
-        + ''; SET @sample = (SELECT * FROM #sqlassay_sample FOR JSON AUTO, INCLUDE_NULL_VALUES)''
-      FROM #sqlassay_column WHERE name COLLATE Latin1_General_100_CI_AI NOT IN (SELECT value FROM openjson(@hidden));
+        + ''; SET @sample = (SELECT * FROM #sqlassay_sample FOR JSON AUTO, INCLUDE_NULL_VALUES)'' FROM #sqlassay_column;
       EXEC sys.sp_executesql @sql, N''@sample nvarchar(max) OUT'', @sample OUT;
     END;
   END TRY BEGIN CATCH  -- A verdict stands if only its sample errs, unless that ends a transaction.
@@ -77,18 +72,18 @@ EXEC (N'CREATE PROCEDURE #sqlassay_run @report nvarchar(max) OUT, @node nvarchar
       @message = iif(@private = 1 AND error_number() <> 57000, concat(''error '', error_number()), error_message());
   END CATCH;
   SET @report = stuff(@report, 2, 0, (SELECT @node AS node, coalesce(@status, ''error'') AS status,
-    @failures AS failures, @message AS message, @sample AS sample FOR JSON PATH, WITHOUT_ARRAY_WRAPPER) + '','')');
+    @failures AS failures, @message AS message, @sample AS sample, coalesce(@scope, @node) AS scope, @rows AS rows,
+  datediff_big(ms, @began, sysutcdatetime()) / 1e3 AS seconds FOR JSON PATH, WITHOUT_ARRAY_WRAPPER) + '','')');
 
 -- The @nodes err if row-level security filters the table, or if fewer rows can be seen than it has.
 EXEC (N'CREATE PROCEDURE #sqlassay_screen @report nvarchar(max) OUT, @target nvarchar(max), @nodes nvarchar(max) AS
-  DECLARE @beside nvarchar(300) = concat(quotename(parsename(@target, 3)) + ''.'', ''sys.sp_executesql''),
-    @id int = object_id(@target), @sql nvarchar(max) = ''IF EXISTS (SELECT 1 FROM sys.security_predicates AS p
+  DECLARE @id int = object_id(@target), @sql nvarchar(max) = ''IF EXISTS (SELECT 1 FROM sys.security_predicates AS p
       JOIN sys.security_policies AS s ON s.object_id = p.object_id WHERE is_enabled = 1 AND predicate_type = 0
       AND (target_object_id = @id OR objectproperty(@id, ''''IsTable'''') = 0)) THROW 57000, ''''filtered'''', 1;
     IF has_perms_by_name(quotename(db_name()), ''''DATABASE'''', ''''VIEW DEFINITION'''') = 0
       IF (SELECT sum(rows) FROM sys.partitions WHERE object_id = @id AND index_id < 2)
         > (SELECT count_big(*) FROM '' + @target + '') THROW 57000, ''''filtered'''', 1'';
-  BEGIN TRY IF @id IS NOT NULL EXEC @beside @sql, N''@id int'', @id; END TRY
+  BEGIN TRY IF @id IS NOT NULL EXEC sys.sp_executesql @sql, N''@id int'', @id; END TRY
   BEGIN CATCH SET @report = stuff(@report, 2, 0, (SELECT value AS node, ''error'' AS status, @target
     + iif(error_number() = 57000, '' may be filtered by row-level security'', '' cannot be read'') AS message
     FROM openjson(@nodes) FOR JSON PATH, WITHOUT_ARRAY_WRAPPER) + '',''); END CATCH');
@@ -100,15 +95,16 @@ EXEC #sqlassay_screen @report OUT, N'[billing].[accounts]', N'["check_billing_in
 
 -- check_billing_invoices_unique_id (check, checks/invoices.yml)
 -- unique: [id]
-EXEC #sqlassay_run @report OUT, N'check_billing_invoices_unique_id', @one = N'key appears more than once',
-  @many = N'keys appear more than once', @shown = 'rows', @query = N'
+EXEC #sqlassay_run @report OUT, N'check_billing_invoices_unique_id', @scope = '596d8af1',
+  @one = N'key appears more than once', @many = N'keys appear more than once', @shown = 'rows', @count = N'
+  SELECT @rows = count_big(*) FROM [billing].[invoices]', @query = N'
   SELECT [id] FROM [billing].[invoices]
   GROUP BY [id], datalength([id]), coalesce([id], CAST(NULL AS nvarchar(1)) COLLATE Latin1_General_100_BIN2)
     HAVING count(*) > 1';
 
 -- check_billing_invoices_references_account_id (check, checks/invoices.yml)
 -- references: {columns: [account_id], to: billing.accounts, to_columns: [id]}
-EXEC #sqlassay_run @report OUT, N'check_billing_invoices_references_account_id',
+EXEC #sqlassay_run @report OUT, N'check_billing_invoices_references_account_id', @scope = '596d8af1',
   @one = N'row has no parent in billing.accounts', @many = N'rows have no parent in billing.accounts',
   @shown = 'values', @probe = N'
   SELECT sqlassay_row.[account_id] AS [account_id], p.[id] AS [parent$id]
@@ -131,8 +127,8 @@ EXEC #sqlassay_run @report OUT, N'check_billing_invoices_references_account_id',
 
 -- check_billing_invoices_range_total (check, checks/invoices.yml)
 -- range: {column: total, min: 0}
-EXEC #sqlassay_run @report OUT, N'check_billing_invoices_range_total', @one = N'row has total out of range',
-  @many = N'rows have total out of range', @shown = 'values', @probe = N'
+EXEC #sqlassay_run @report OUT, N'check_billing_invoices_range_total', @scope = '596d8af1',
+  @one = N'row has total out of range', @many = N'rows have total out of range', @shown = 'values', @probe = N'
   SELECT sqlassay_row.[total] AS [total] FROM [billing].[invoices] AS sqlassay_row', @query = N'
   SELECT [total] FROM [billing].[invoices]
   WHERE EXISTS (SELECT 1 FROM (SELECT iif(@kind_total = ''char'', rtrim(CONVERT(nvarchar(4000), [total], @style_total)),
@@ -152,12 +148,12 @@ EXEC #sqlassay_run @report OUT, N'check_billing_invoices_range_total', @one = N'
 -- check_billing_invoices_paid_in_full (check, checks/invoices.yml)
 -- expression: {name: paid_in_full, sql: paid >= total, where: status = 'settled', warn_above: 0, fail_above: 0.5%}
 -- Rounding leaves a few short.
-EXEC #sqlassay_run @report OUT, N'check_billing_invoices_paid_in_full', @one = N'row breaks the condition',
-  @many = N'rows break the condition', @shown = 'rows', @grade = N'
-  CASE WHEN failures > 0 AND failures >
-      (SELECT count_big(*) FROM [billing].[invoices] AS sqlassay_row
-    WHERE (status = N''settled'' COLLATE Latin1_General_100_BIN2
-AND DATALENGTH(status) = DATALENGTH(ISNULL(NULLIF(status, status), RTRIM(status))))) * 0.5 / 100 THEN ''fail''
+EXEC #sqlassay_run @report OUT, N'check_billing_invoices_paid_in_full', @scope = '5f0b5396',
+  @one = N'row breaks the condition', @many = N'rows break the condition', @shown = 'rows', @count = N'
+  SELECT @rows = count_big(*) FROM [billing].[invoices] AS sqlassay_row
+  WHERE (status = N''settled'' COLLATE Latin1_General_100_BIN2
+AND DATALENGTH(status) = DATALENGTH(ISNULL(NULLIF(status, status), RTRIM(status))))', @grade = N'
+  CASE WHEN failures > coalesce(@rows, 0) * 0.5 / 100 THEN ''fail''
     WHEN failures > 0 THEN ''warn'' ELSE ''pass'' END', @query = N'
   SELECT * FROM [billing].[invoices] AS sqlassay_row
   WHERE (status = N''settled'' COLLATE Latin1_General_100_BIN2
@@ -166,7 +162,7 @@ AND DATALENGTH(status) = DATALENGTH(ISNULL(NULLIF(status, status), RTRIM(status)
 
 -- check_billing_invoices_freshness_issued_at (check, checks/invoices.yml)
 -- freshness: {column: issued_at, max_age: 3d}
-EXEC #sqlassay_run @report OUT, N'check_billing_invoices_freshness_issued_at', @probe = N'
+EXEC #sqlassay_run @report OUT, N'check_billing_invoices_freshness_issued_at', @scope = '596d8af1', @probe = N'
   SELECT sqlassay_row.[issued_at] AS [issued_at] FROM [billing].[invoices] AS sqlassay_row', @query = N'
   SELECT max(CASE WHEN moment <= dateadd(hour, 24, sysdatetimeoffset()) THEN moment END) AS newest,
     count(CASE WHEN moment > dateadd(hour, 24, sysdatetimeoffset()) THEN 1 END) AS ahead,
@@ -193,15 +189,19 @@ EXEC #sqlassay_run @report OUT, N'check_billing_invoices_freshness_issued_at', @
       FROM sqlassay_found AS found';
 
 -- THE REPORT. A node without a result erred. The last statement raises if the run failed.
-SELECT TOP (1) WITH TIES CAST([key] AS int) AS position, value AS node, failures, message, sample,
+SELECT TOP (1) WITH TIES CAST([key] AS int) AS position, value AS node, failures, sample,
+  coalesce(message, CASE WHEN seen = 0 THEN N'no rows to check' END) AS message,
+  iif(status IN ('pass', 'warn', 'fail'), seen, NULL) AS rows_in_scope, iif(status = 'skipped', NULL, took) AS seconds,
   replace(coalesce(status, 'error'), 'excused', 'skipped') AS status INTO #sqlassay_report
 FROM openjson(N'["check_billing_invoices_unique_id", "check_billing_invoices_references_account_id",
   "check_billing_invoices_range_total", "check_billing_invoices_paid_in_full",
   "check_billing_invoices_freshness_issued_at"]')
-LEFT JOIN openjson(@report) WITH (node nvarchar(max), status varchar(7), failures bigint, message nvarchar(max),
-  sample nvarchar(max)) AS r ON node = value COLLATE Latin1_General_100_BIN2 AND status <> 'open'
-ORDER BY row_number() OVER (PARTITION BY [key] ORDER BY r.status);
-SELECT node, status, failures, message, sample FROM #sqlassay_report ORDER BY position;
+LEFT JOIN (SELECT *, max(rows) OVER (PARTITION BY scope) AS seen, sum(seconds) OVER (PARTITION BY node) AS took
+  FROM openjson(@report) WITH (node nvarchar(max), status varchar(7), failures bigint, message nvarchar(max),
+    sample nvarchar(max), scope nvarchar(max), rows bigint, seconds float) AS r) AS r
+ON node = value COLLATE Latin1_General_100_BIN2
+  AND status <> 'open' ORDER BY row_number() OVER (PARTITION BY [key] ORDER BY r.status);
+SELECT node, status, failures, message, sample, rows_in_scope AS rows, seconds FROM #sqlassay_report ORDER BY position;
 SELECT @message = 'sqlassay: ' + replace(left(string_agg(concat(node, ' (', status, ')'), ', ') WITHIN
   GROUP (ORDER BY position), 1000), '%', '%%') FROM #sqlassay_report WHERE status IN (N'fail', N'error');
 IF @message IS NOT NULL THROW 50000, @message, 1;

@@ -13,7 +13,7 @@ DECLARE @report nvarchar(max) = N'[{}]', @message nvarchar(max), @granted int, @
 DROP PROCEDURE IF EXISTS #sqlassay_describe, #sqlassay_copy, #sqlassay_run, #sqlassay_screen, #sqlassay_create,
   #sqlassay_fit, #sqlassay_write;
 DROP TABLE IF EXISTS #sqlassay_column, #sqlassay_report;
-CREATE TABLE #sqlassay_column (type sysname, is_stored bit, position int, name sysname, max_length int, [precision] int,
+CREATE TABLE #sqlassay_column (type sysname, position int, name sysname, is_stored bit, max_length int, [precision] int,
   scale int, collated nvarchar(128), quoted AS CAST(quotename(name) AS nvarchar(max)),
   parameters AS CASE WHEN type IN ('decimal', 'numeric') THEN concat('(', [precision], ',', scale, ')')
     WHEN type IN ('time', 'datetime2', 'datetimeoffset') THEN concat('(', scale, ')')
@@ -34,30 +34,31 @@ EXEC (N'CREATE PROCEDURE #sqlassay_describe @found nvarchar(max), @hints nvarcha
   DELETE #sqlassay_column WHERE is_stored >= @is_stored;
   SET @found += ''SELECT TOP (0) * INTO #sqlassay_shape FROM sqlassay_found'' + @hints + ''; INSERT #sqlassay_column
     SELECT type_name(CASE system_type_id WHEN 189 THEN 173 WHEN 240 THEN user_type_id ELSE system_type_id END),
-    @is_stored, column_id, name, max_length, [precision], scale, collation_name FROM tempdb.sys.columns
+    column_id, name, @is_stored, max_length, [precision], scale, collation_name FROM tempdb.sys.columns
     WHERE object_id = object_id(''''tempdb..#sqlassay_shape'''')'';
   EXEC sys.sp_executesql @found, N''@is_stored bit'', @is_stored');
 
 -- Gives a scratch table the columns and rows of sqlassay_found.
 EXEC (N'CREATE PROCEDURE #sqlassay_copy @into sysname, @found nvarchar(max), @hints nvarchar(max),
-  @message nvarchar(max) = NULL OUT AS
+  @message nvarchar(max) = NULL OUT, @total bigint = NULL OUT AS
   EXEC #sqlassay_describe @found, @hints;
-  DECLARE @total bigint, @sql nvarchar(max) = (SELECT string_agg(concat(quoted, '' '', type, parameters,
+  DECLARE @sql nvarchar(max) = (SELECT string_agg(concat(quoted, '' '', type, parameters,
     '' COLLATE '' + collated), '', '') WITHIN GROUP (ORDER BY position) FROM #sqlassay_column);
   EXEC (''ALTER TABLE '' + @into + '' ADD '' + @sql + ''; ALTER TABLE '' + @into + '' DROP COLUMN sqlassay_empty'');
   SET @sql = @found + ''INSERT '' + @into + '' WITH (TABLOCK) SELECT * FROM sqlassay_found'' + @hints
     + ''; SET @total = rowcount_big()''; EXEC sys.sp_executesql @sql, N''@total bigint OUT'', @total OUT;
-  SET @message = coalesce(@message, concat(@total, CASE @total WHEN 1 THEN '' row'' ELSE '' rows'' END))');
+  IF @message IS NULL SET @message = concat(@total, CASE @total WHEN 1 THEN '' row'' ELSE '' rows'' END)');
 
 -- Runs a node if those that it @needs have passed or warned. An error becomes its result. Returns 1 if it is clear.
 EXEC (N'CREATE PROCEDURE #sqlassay_run @report nvarchar(max) OUT, @node nvarchar(max), @needs nvarchar(max) = NULL,
-  @probe nvarchar(max) = NULL, @ctes nvarchar(max) = NULL, @query nvarchar(max) = NULL, @summary nvarchar(max) = NULL,
-  @grade nvarchar(max) = NULL, @one nvarchar(max) = NULL, @many nvarchar(max) = NULL, @hidden nvarchar(max) = NULL,
-  @message nvarchar(max) = NULL, @into nvarchar(max) = NULL, @code nvarchar(max) = NULL, @again nvarchar(max) = NULL,
-  @hints nvarchar(max) = '''', @shown varchar(6) = NULL, @status varchar(7) = NULL, @private bit = 0, @part bit = 0,
-  @total bigint = NULL OUT AS
-  DECLARE @failures bigint, @sample nvarchar(max), @sql nvarchar(max), @types nvarchar(max), @found nvarchar(max),
-    @with nvarchar(max) = concat(''WITH '', @ctes + nchar(10) + '', '', ''sqlassay_found '');
+  @scope nvarchar(max) = NULL, @count nvarchar(max) = NULL, @probe nvarchar(max) = NULL, @ctes nvarchar(max) = NULL,
+  @query nvarchar(max) = NULL, @summary nvarchar(max) = NULL, @grade nvarchar(max) = NULL, @one nvarchar(max) = NULL,
+  @many nvarchar(max) = NULL, @message nvarchar(max) = NULL, @into nvarchar(max) = NULL, @code nvarchar(max) = NULL,
+  @again nvarchar(max) = NULL, @hints nvarchar(max) = '''', @shown varchar(6) = NULL, @status varchar(7) = NULL,
+  @private bit = 0, @part bit = 0, @total bigint = NULL OUT AS
+  DECLARE @failures bigint, @rows bigint, @sample nvarchar(max), @sql nvarchar(max), @types nvarchar(max),
+    @found nvarchar(max), @with nvarchar(max) = concat(''WITH '', @ctes + nchar(10) + '', '', ''sqlassay_found ''),
+    @began datetime2 = sysutcdatetime();
   IF EXISTS (SELECT 1 FROM openjson(@report) WITH (node nvarchar(max), status varchar(7)) AS r
     WHERE node = @node COLLATE Latin1_General_100_BIN2 AND status <> ''open'') RETURN 0;
   SELECT TOP (1) @status = ''skipped'',
@@ -67,6 +68,7 @@ EXEC (N'CREATE PROCEDURE #sqlassay_run @report nvarchar(max) OUT, @node nvarchar
     ''excused'', ''open'') GROUP BY iif(status = ''skipped'', 1, 0) ORDER BY iif(status = ''skipped'', 1, 0);
   IF @status IS NULL BEGIN TRY
     IF xact_state() = -1 THROW 57000, ''not run: an error ended its transaction'', 1;
+    EXEC sys.sp_executesql @count, N''@rows bigint OUT'', @rows OUT;
     IF @probe IS NOT NULL BEGIN  -- The query depends on the types of these columns.
       SET @found = @with + ''AS ('' + @probe + '') ''; EXEC #sqlassay_describe @found, @hints;
       SELECT @types = string_agg(concat(CAST(''DECLARE @kind_'' AS nvarchar(max)), name, '' varchar(7) = '',
@@ -74,16 +76,16 @@ EXEC (N'CREATE PROCEDURE #sqlassay_run @report nvarchar(max) OUT, @node nvarchar
       FROM #sqlassay_column WHERE name NOT LIKE ''%[^a-z0-9_$]%'' COLLATE Latin1_General_100_BIN2 AND len(name) < 100;
     END;
     SET @found = concat(@types, @with) + ''AS ('' + @query + nchar(10) + '') '';
-    IF @into IS NOT NULL EXEC #sqlassay_copy @into, @found, @hints, @message OUT;
+    IF @into IS NOT NULL EXEC #sqlassay_copy @into, @found, @hints, @message OUT, @rows OUT;
     EXEC sys.sp_executesql @code, N''@status varchar(7) OUT, @failures bigint OUT, @message nvarchar(max) OUT,
-      @total bigint OUT, @found nvarchar(max), @hints nvarchar(max)'',
-      @status OUT, @failures OUT, @message OUT, @total OUT, @found, @hints;
+      @total bigint OUT, @found nvarchar(max), @hints nvarchar(max), @rows bigint OUT'',
+      @status OUT, @failures OUT, @message OUT, @total OUT, @found, @hints, @rows OUT;
     SET @sql = @found + ''SELECT @failures = failures, @message = message, @status = '' + coalesce(@grade,
       ''iif(failures > 0, ''''fail'''', ''''pass'''')'') + '' FROM ('' + coalesce(@summary,
       ''SELECT count_big(*) AS failures, NULL AS message FROM sqlassay_found'') + '') AS judged'' + @hints;
     IF coalesce(@one, @summary, @again) IS NULL SET @status = coalesce(@status, ''pass'')
-    ELSE EXEC sys.sp_executesql @sql, N''@failures bigint OUT, @message nvarchar(max) OUT, @status varchar(7) OUT'',
-      @failures OUT, @message OUT, @status OUT;
+    ELSE EXEC sys.sp_executesql @sql, N''@failures bigint OUT, @message nvarchar(max) OUT, @status varchar(7) OUT,
+      @rows bigint'', @failures OUT, @message OUT, @status OUT, @rows;
     IF @failures > 0 AND @one IS NOT NULL SET @message = concat(@failures, '' '', iif(@failures = 1, @one, @many));
     IF @status <> ''pass'' AND @shown IS NOT NULL BEGIN
       EXEC #sqlassay_describe @found, @hints;
@@ -92,8 +94,7 @@ EXEC (N'CREATE PROCEDURE #sqlassay_run @report nvarchar(max) OUT, @node nvarchar
           THEN ''left(CONVERT(nvarchar(max), '' + quoted + '') COLLATE Latin1_General_100_CS_AS_SC, 1000)''
           WHEN kind = ''binary'' THEN ''substring('' + quoted + '', 1, 750)'' ELSE quoted END + '' AS '' + quoted,
             '', '') WITHIN GROUP (ORDER BY position) + '' FROM sqlassay_found) AS drawn'' + @hints
-        + ''; SET @sample = (SELECT * FROM #sqlassay_sample FOR JSON AUTO, INCLUDE_NULL_VALUES)''
-      FROM #sqlassay_column WHERE name COLLATE Latin1_General_100_CI_AI NOT IN (SELECT value FROM openjson(@hidden));
+        + ''; SET @sample = (SELECT * FROM #sqlassay_sample FOR JSON AUTO, INCLUDE_NULL_VALUES)'' FROM #sqlassay_column;
       EXEC sys.sp_executesql @sql, N''@sample nvarchar(max) OUT'', @sample OUT;
     END;
   END TRY BEGIN CATCH  -- A verdict stands if only its sample errs, unless that ends a transaction.
@@ -104,19 +105,19 @@ EXEC (N'CREATE PROCEDURE #sqlassay_run @report nvarchar(max) OUT, @node nvarchar
     @message = concat(''the rows as the target would store them fail '', @again);
   IF @part = 1 AND @status IN (''pass'', ''warn'') SET @status = ''open'';
   SET @report = stuff(@report, 2, 0, (SELECT @node AS node, coalesce(@status, ''error'') AS status,
-    @failures AS failures, @message AS message, @sample AS sample FOR JSON PATH, WITHOUT_ARRAY_WRAPPER) + '','');
+    @failures AS failures, @message AS message, @sample AS sample, coalesce(@scope, @node) AS scope, @rows AS rows,
+  datediff_big(ms, @began, sysutcdatetime()) / 1e3 AS seconds FOR JSON PATH, WITHOUT_ARRAY_WRAPPER) + '','');
   RETURN iif(@status IN (''pass'', ''warn''), 1, 0)');
 
 -- The @nodes err if row-level security filters the table, or if fewer rows can be seen than it has.
 EXEC (N'CREATE PROCEDURE #sqlassay_screen @report nvarchar(max) OUT, @target nvarchar(max), @nodes nvarchar(max) AS
-  DECLARE @beside nvarchar(300) = concat(quotename(parsename(@target, 3)) + ''.'', ''sys.sp_executesql''),
-    @id int = object_id(@target), @sql nvarchar(max) = ''IF EXISTS (SELECT 1 FROM sys.security_predicates AS p
+  DECLARE @id int = object_id(@target), @sql nvarchar(max) = ''IF EXISTS (SELECT 1 FROM sys.security_predicates AS p
       JOIN sys.security_policies AS s ON s.object_id = p.object_id WHERE is_enabled = 1 AND predicate_type = 0
       AND (target_object_id = @id OR objectproperty(@id, ''''IsTable'''') = 0)) THROW 57000, ''''filtered'''', 1;
     IF has_perms_by_name(quotename(db_name()), ''''DATABASE'''', ''''VIEW DEFINITION'''') = 0
       IF (SELECT sum(rows) FROM sys.partitions WHERE object_id = @id AND index_id < 2)
         > (SELECT count_big(*) FROM '' + @target + '') THROW 57000, ''''filtered'''', 1'';
-  BEGIN TRY IF @id IS NOT NULL EXEC @beside @sql, N''@id int'', @id; END TRY
+  BEGIN TRY IF @id IS NOT NULL EXEC sys.sp_executesql @sql, N''@id int'', @id; END TRY
   BEGIN CATCH SET @report = stuff(@report, 2, 0, (SELECT value AS node, ''error'' AS status, @target
     + iif(error_number() = 57000, '' may be filtered by row-level security'', '' cannot be read'') AS message
     FROM openjson(@nodes) FOR JSON PATH, WITHOUT_ARRAY_WRAPPER) + '',''); END CATCH');
@@ -242,14 +243,15 @@ EXEC #sqlassay_screen @report OUT, N'[reporting].[stock]', N'["db.reporting.stoc
 
 -- check_erp_stock_not_null_sku_on_hand (check, checks/stock.yml)
 -- not_null: [sku, on_hand]
-EXEC #sqlassay_run @report OUT, N'check_erp_stock_not_null_sku_on_hand', @one = N'row has NULL in sku or on_hand',
-  @many = N'rows have NULL in sku or on_hand', @shown = 'rows', @query = N'
+EXEC #sqlassay_run @report OUT, N'check_erp_stock_not_null_sku_on_hand', @scope = '92651fd4',
+  @one = N'row has NULL in sku or on_hand', @many = N'rows have NULL in sku or on_hand', @shown = 'rows', @count = N'
+  SELECT @rows = count_big(*) FROM [erp].[stock]', @query = N'
   SELECT * FROM [erp].[stock] WHERE ([sku] IS NULL OR [on_hand] IS NULL)';
 
 -- check_erp_stock_freshness_counted_at (check, checks/stock.yml)
 -- freshness: {column: counted_at, max_age: 24h}
 -- Stock is counted every night.
-EXEC #sqlassay_run @report OUT, N'check_erp_stock_freshness_counted_at', @probe = N'
+EXEC #sqlassay_run @report OUT, N'check_erp_stock_freshness_counted_at', @scope = '92651fd4', @probe = N'
   SELECT sqlassay_row.[counted_at] AS [counted_at] FROM [erp].[stock] AS sqlassay_row', @query = N'
   SELECT max(CASE WHEN moment <= dateadd(hour, 24, sysdatetimeoffset()) THEN moment END) AS newest,
     count(CASE WHEN moment > dateadd(hour, 24, sysdatetimeoffset()) THEN 1 END) AS ahead,
@@ -285,7 +287,8 @@ SELECT sku, on_hand, counted_at FROM (SELECT * FROM [erp].[stock] AS sqlassay_ro
 -- check_stock_current_unique_sku (check, pipelines/configs/stock_current.yml)
 -- unique: [sku]
 EXEC #sqlassay_run @report OUT, N'check_stock_current_unique_sku', @needs = N'["stock_current"]',
-  @one = N'key appears more than once', @many = N'keys appear more than once', @shown = 'rows', @query = N'
+  @scope = N'stock_current', @one = N'key appears more than once', @many = N'keys appear more than once',
+  @shown = 'rows', @query = N'
   SELECT [sku] FROM #sqlassay_stock_current_951b89f98f
   GROUP BY [sku], datalength([sku]), coalesce([sku], CAST(NULL AS nvarchar(1)) COLLATE Latin1_General_100_BIN2)
     HAVING count(*) > 1';
@@ -293,7 +296,7 @@ EXEC #sqlassay_run @report OUT, N'check_stock_current_unique_sku', @needs = N'["
 -- check_stock_current_never_negative (check, pipelines/configs/stock_current.yml)
 -- custom_sql: {name: never_negative, sql: SELECT * FROM staging.stock_current WHERE on_hand < 0}
 EXEC #sqlassay_run @report OUT, N'check_stock_current_never_negative', @needs = N'["stock_current"]',
-  @one = N'row returned', @many = N'rows returned', @shown = 'rows', @query = N'
+  @scope = N'stock_current', @one = N'row returned', @many = N'rows returned', @shown = 'rows', @query = N'
 SELECT * FROM #sqlassay_stock_current_951b89f98f WHERE on_hand < 0';
 
 -- db.reporting.stock (write, pipelines/stock_current.sql)
@@ -327,14 +330,18 @@ DROP TABLE #sqlassay_stock_current_951b89f98f;
 EXEC sys.sp_releaseapplock 'sqlassay 908880209a64ea53', 'Session';
 
 -- THE REPORT. A node without a result erred. The last statement raises if the run failed.
-SELECT TOP (1) WITH TIES CAST([key] AS int) AS position, value AS node, failures, message, sample,
+SELECT TOP (1) WITH TIES CAST([key] AS int) AS position, value AS node, failures, sample,
+  coalesce(message, CASE WHEN seen = 0 THEN N'no rows to check' END) AS message,
+  iif(status IN ('pass', 'warn', 'fail'), seen, NULL) AS rows_in_scope, iif(status = 'skipped', NULL, took) AS seconds,
   replace(coalesce(status, 'error'), 'excused', 'skipped') AS status INTO #sqlassay_report
 FROM openjson(N'["check_erp_stock_not_null_sku_on_hand", "check_erp_stock_freshness_counted_at", "stock_current",
   "check_stock_current_unique_sku", "check_stock_current_never_negative", "db.reporting.stock"]')
-LEFT JOIN openjson(@report) WITH (node nvarchar(max), status varchar(7), failures bigint, message nvarchar(max),
-  sample nvarchar(max)) AS r ON node = value COLLATE Latin1_General_100_BIN2 AND status <> 'open'
-ORDER BY row_number() OVER (PARTITION BY [key] ORDER BY r.status);
-SELECT node, status, failures, message, sample FROM #sqlassay_report ORDER BY position;
+LEFT JOIN (SELECT *, max(rows) OVER (PARTITION BY scope) AS seen, sum(seconds) OVER (PARTITION BY node) AS took
+  FROM openjson(@report) WITH (node nvarchar(max), status varchar(7), failures bigint, message nvarchar(max),
+    sample nvarchar(max), scope nvarchar(max), rows bigint, seconds float) AS r) AS r
+ON node = value COLLATE Latin1_General_100_BIN2
+  AND status <> 'open' ORDER BY row_number() OVER (PARTITION BY [key] ORDER BY r.status);
+SELECT node, status, failures, message, sample, rows_in_scope AS rows, seconds FROM #sqlassay_report ORDER BY position;
 SELECT @message = 'sqlassay: ' + replace(left(string_agg(concat(node, ' (', status, ')'), ', ') WITHIN
   GROUP (ORDER BY position), 1000), '%', '%%') FROM #sqlassay_report WHERE status IN (N'fail', N'error');
 IF @message IS NOT NULL THROW 50000, @message, 1;
