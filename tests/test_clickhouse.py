@@ -74,9 +74,10 @@ def test_a_time_prints_in_the_projects_zone(house):
     assert house.run().ok
 
 
-def test_a_passing_check_reads_nothing_for_its_sample(house):
-    view = "CREATE VIEW t AS SELECT nullIf(number, 999999) AS id FROM numbers(1000)"
-    *_, check, _ = house.database.statements(house.checks("not_null: [id]", sql=view).script())
+def test_a_passing_check_reads_nothing_for_its_sample_or_its_rows(house):
+    table = "CREATE TABLE t ORDER BY () AS SELECT number AS id FROM numbers(1000)"
+    script = house.checks("expression: { name: x, sql: id % 2 < 2 }", sql=table).script()
+    *_, check, _ = house.database.statements(script)
     with closing(house.database.connect()) as connection:
         assert 1000 <= connection.query(check, "CSV").storage_rows_read() < 1100
 
@@ -86,7 +87,7 @@ def test_the_engine_splits_the_script_as_we_do(house):
         "accepted_values: { column: id, values: [0, 1], where: \"'a' <> ';'\", description: a; 'b }", sql=TABLES
     ).script()
     with closing(house.database.connect()) as connection:
-        assert str(connection.query(script, "TSV")) == "check_t_accepted_values_id\tpass\t0\t\\N\t\\N\n"
+        assert str(connection.query(script, "TSV")) == "check_t_accepted_values_id\tpass\t0\t\\N\t\\N\t3\t\\N\n"
         connection.query("INSERT INTO t VALUES (2, 0)")
         with pytest.raises(RuntimeError, match="sqlassay: check_t_accepted_values_id"):
             connection.query(script)
