@@ -6,8 +6,6 @@ import pytest
 
 import sqlassay
 from harness.lab import job
-from sqlassay.dialect import load_dialect
-from sqlassay.names import Name
 
 MONEY = """
     rule: money
@@ -89,10 +87,8 @@ def test_an_arg_is_a_text_or_a_name_and_nothing_else(each_engine):
     files = {f"rules/{n}.yml": rule({"expression": {"name": n, "sql": sql}}, name=n) for n, sql in conditions.items()}
     checks = [{"use": {"rule": name, "x": value, "name": f"n{i}"}} for i, (name, value) in enumerate(uses)]
     files["checks/t.yml"] = json.dumps({"table": "t", "checks": checks})
-    dialect = load_dialect(each_engine.dialect)
-    rows = ", ".join(f"({dialect.strings.literal(text)}, 1, 1)" for text in texts)
-    sql = f"CREATE TABLE t (v VARCHAR(40), {dialect.quote(Name('order'))} INT, other INT); INSERT INTO t VALUES {rows}"
-    assert list(each_engine.given(files, sql).test().verdicts.values()) == [1, 1, 1, 1, 1, 3, 5, 5, "error", 5]
+    each_engine.database.create("t", {"v": "text", "order": "int", "other": "int"}, [(text, 1, 1) for text in texts])
+    assert list(each_engine.given(files).test().verdicts.values()) == [1, 1, 1, 1, 1, 3, 5, 5, "error", 5]
 
 
 NOT_NULL = {"not_null": ["{{ arg('x') }}"]}

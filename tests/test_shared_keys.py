@@ -6,11 +6,13 @@ import pytest
 
 import sqlassay
 
-ORDERS = """
-    CREATE TABLE t (id INT, batch INT, mail VARCHAR(40), paid INT, due INT, parent INT);
-    INSERT INTO t VALUES (1, 1, 'OLD', NULL, 9, 7), (2, 2, 'A@x', 5, 5, 1), (3, 2, 'a@X', 1, 4, 2), (4, 2, NULL, 6, 6, 3);
-    CREATE TABLE p (id INT, active INT); INSERT INTO p VALUES (1, 1), (2, 0), (3, NULL), (7, 1)
-"""
+
+def with_orders(lab, files):
+    columns = {"id": "int", "batch": "int", "mail": "text", "paid": "int", "due": "int", "parent": "int"}
+    rows = [(1, 1, "OLD", None, 9, 7), (2, 2, "A@x", 5, 5, 1), (3, 2, "a@X", 1, 4, 2), (4, 2, None, 6, 6, 3)]
+    lab.database.create("t", columns, rows)
+    lab.database.create("p", {"id": "int", "active": "int"}, [(1, 1), (2, 0), (3, None), (7, 1)])
+    return lab.given(files)
 
 
 def sample(outcome, name):
@@ -44,7 +46,7 @@ def test_every_kind_of_check_sees_the_tables_filter_and_its_derived_columns(each
             - custom_sql: { name: grouped, sql: "SELECT low FROM t GROUP BY low HAVING count(*) = 1" }
             - custom_sql: { name: elsewhere, sql: SELECT id FROM p WHERE active IS NULL }
     """
-    outcome = each_engine.given({"checks/t.yml": checks}, ORDERS).test()
+    outcome = with_orders(each_engine, {"checks/t.yml": checks}).test()
     assert {name.removeprefix("check_t_"): found for name, found in outcome.verdicts.items()} == {
         "not_null_paid": 0,
         "not_null_low": 1,
@@ -81,7 +83,7 @@ def test_no_name_is_taken_from_the_wrong_place(each_engine):
           checks:
             - references: { column: parent, to: p, to_columns: [id], to_where: batch > 0 }
     """
-    statuses = each_engine.given({"checks/t.yml": checks}, ORDERS).test().statuses
+    statuses = with_orders(each_engine, {"checks/t.yml": checks}).test().statuses
     assert statuses.pop("check_t_not_null_id") == "pass"
     assert statuses.pop("check_t_references_parent") == "error"
     assert len(statuses) == 2 and set(statuses.values()) <= {"fail", "error"}
@@ -103,7 +105,7 @@ def test_samples_show_the_chosen_columns_and_nothing_that_is_made_from_a_redacte
             - not_null: [paid]
             - expression: { name: chosen, sql: due < 9 }
     """
-    outcome = each_engine.given({"checks/t.yml": checks}, ORDERS).test()
+    outcome = with_orders(each_engine, {"checks/t.yml": checks}).test()
     assert set(outcome.statuses.values()) == {"fail"}
     assert "@" not in str(outcome.nodes) and "OLD" not in str(outcome.nodes)
     assert all("gap" in entry for entry in sample(outcome, "check_t_rows"))
@@ -124,7 +126,7 @@ def test_a_sidecars_derived_columns_gate_the_write_and_are_not_written(each_writ
               checks: [not_null: [gap], range: { column: gap, max: "{{ var('most') }}" }] }
         """,
     }
-    each_writer.given(files, ORDERS)
+    with_orders(each_writer, files)
     assert each_writer.run(vars={"most": 2}).statuses["db.target"] == "skipped"
     assert each_writer.run(vars={"most": 3}).ok
     assert [len(row) for row in each_writer.rows("SELECT * FROM target")] == [3] * 4
@@ -171,7 +173,7 @@ def test_a_lone_file_hides_what_another_redacts(duck):
         "checks/marks.yml": "{ table: t, redact: [mail] }",
         "checks/p.yml": "{ table: p, checks: [custom_sql: { name: q, sql: SELECT * FROM t }] }",
     }
-    duck.given(files, ORDERS)
+    with_orders(duck, files)
     (node,) = sqlassay.test(duck.folder / "checks/p.yml", db=duck.database.url).nodes
     assert node.sample and "OLD" not in str(node.sample)
 

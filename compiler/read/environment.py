@@ -17,6 +17,8 @@ from .yaml_tree import Node
 
 Schema = tuple[Name, ...]
 
+_NAMING_FUNCTIONS = ("identifier", "to_regclass", "object_id")  # each takes a table's name as text
+
 
 def with_schemas(project: Project, schemas: Node, is_whole: bool, faults: Faults) -> Project:
     """Unless `is_whole`, the project is one file of a larger one, whose other files may use a mapping."""
@@ -59,11 +61,12 @@ class _Mapper:
         if isinstance(value, Name | Place | Fault | type) or not is_dataclass(value):
             return value
         if id(value) not in self._done:
+            outer = self._own_staged
             if isinstance(value, Dataset):
                 aliases = map(_folded, (alias.parts for alias in value.aliases if alias != _target(value)))
-                self._own_staged = {alias for alias in aliases if alias[0] == "staging"}
+                self._own_staged = outer | {alias for alias in aliases if alias[0] == "staging"}
             self._done[id(value)] = self._query(value) if isinstance(value, Query) else self._fields(value)
-            self._own_staged = set() if isinstance(value, Dataset) else self._own_staged
+            self._own_staged = outer
         return self._done[id(value)]
 
     def _fields(self, value: Any) -> Any:
@@ -114,8 +117,7 @@ class _Mapper:
     def _refuse_names_in_text(self, query: Query) -> None:
         casts = (cast for cast in query.tree.find_all(exp.Cast) if cast.to.name.lower() == "regclass")
         calls = (call for call in query.tree.find_all(exp.Anonymous) if call.name.lower() in _NAMING_FUNCTIONS)
-        others = (table.this for table in query.tree.find_all(exp.Table) if table.this and table.this.key in _NAMING)
-        for holder in (*reading_calls(query), *casts, *calls, *others):
+        for holder in (*reading_calls(query), *casts, *calls, *query.tree.find_all(exp.DynamicIdentifier)):
             for text in holder.find_all(exp.Literal, exp.RawString):
                 for schema in (folded[-1] for folded in self._entries):
                     if re.search(rf"""(?i)(?<![\w$]){re.escape(schema)}["`\]]?\.""", text.name):
@@ -129,10 +131,6 @@ class _Mapper:
             if folded not in self._used:
                 suggestion = did_you_mean(key.text, sorted(self._seen), "Write the schema in the tables' names.")
                 self._faults.error(Code.REFERENCE, key.place, f"no name has the schema '{key.text}'", suggestion)
-
-
-_NAMING_FUNCTIONS = ("identifier", "to_regclass", "object_id")
-_NAMING = ("dynamicidentifier",)
 
 
 def _target(dataset: Dataset) -> object:
