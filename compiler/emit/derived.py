@@ -8,20 +8,24 @@ from sqlglot import exp
 from ..dialect import Dialect
 from ..dialect.text import USER_NEWLINE, verbatim
 from ..model import Derived
-from ..names import ROW_ALIAS
+from ..names import ROW_ALIAS, Name
 from ..sql.query import Query
 
 _SELECTED = re.compile(rf"\W*SELECT[\s\0](?P<value>.*)\sAS\s+\W?{Derived.ALIAS}\W*", re.DOTALL | re.IGNORECASE)
 
 
 def with_derived(
-    relation: str, derived: Sequence[Derived], bracketed: Callable[[Query], str], dialect: Dialect, every_column: str
+    relation: str,
+    derived: Sequence[Derived],
+    bracketed: Callable[[Query], str],
+    dialect: Dialect,
+    stored: Callable[[Sequence[Name]], str] | str,
 ) -> str:
     """They come first. Where a stored column has the same name, an engine then takes the derived one, or errs."""
-    stored = f"{ROW_ALIAS}.*" if every_column == "*" else every_column
     for layer in _layers(derived):
         values = ", ".join(f"{_value(bracketed(column.query))} AS {dialect.quote(column.name)}" for column in layer)
-        relation = f"(SELECT {values}, {stored} FROM {relation} AS {ROW_ALIAS})"
+        others = stored([column.name for column in layer]) if callable(stored) else f"{ROW_ALIAS}.*"
+        relation = f"(SELECT {values}, {others} FROM {relation} AS {ROW_ALIAS})"
     return relation
 
 
