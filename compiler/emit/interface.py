@@ -146,6 +146,9 @@ class QueryMacros(Protocol):
 
     def every_column(self) -> str: ...
 
+    def beside_derived(self, names: Sequence[Name]) -> str:
+        """The columns of sqlassay_row, after derived ones with these names. None may stand in for one of those."""
+
     def without_hidden(self, relation: str, names: Sequence[str]) -> str:
         """The relation without those of the dialect's `hidden_columns` that a check names."""
 
