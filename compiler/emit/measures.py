@@ -87,7 +87,7 @@ class MeasureSql:
             rows = replace(rows, staged=dataset) if self._relations.is_staged(dataset) else rows
         if derived := self.node.check.derived:
             bracketed = partial(self._relations.condition, checked=dataset, stand_in=self._stand_in)
-            relation = with_derived(rows.relation, derived, bracketed, self._spelling.dialect, rows.every_column)
+            relation = with_derived(rows.relation, derived, bracketed, self._spelling.dialect, self._q.beside_derived)
             rows = replace(self._rows_in(relation, None, checks), stored=rows.relation)
         return replace(rows, filter=self._relations.condition(scope, dataset, self._stand_in)) if scope else rows
 
