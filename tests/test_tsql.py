@@ -5,6 +5,7 @@ import json
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime
+from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -121,8 +122,9 @@ WRITE_TESTS = {
 }
 
 
-@pytest.mark.parametrize("name", WRITE_TESTS)
-def test_the_projects_of_the_write_suites_parse(batches, tmp_path, name):
+def project_of(test, folder, *arguments):
+    """The project that a test of the engines has written when it first runs it."""
+
     class Written(Exception):
         pass
 
@@ -130,10 +132,35 @@ def test_the_projects_of_the_write_suites_parse(batches, tmp_path, name):
         def run(self, *_, **__):
             raise Written
 
-    lab = Unrun(tmp_path / "project", SimpleNamespace(dialect="tsql", create=lambda *_: None), True)
+    database = SimpleNamespace(dialect="tsql", types=SqlServer.types, create=lambda *_: None, execute=lambda _: None)
     with pytest.raises(Written):
-        WRITE_TESTS[name](lab)
-    assert any("INSERT [" in batch for batch in batches(lab.folder)[1:])
+        test(Unrun(folder / "project", database, True), *arguments)
+    return folder / "project"
+
+
+@pytest.mark.parametrize("name", WRITE_TESTS)
+def test_the_projects_of_the_write_suites_parse(batches, tmp_path, name):
+    assert any("INSERT [" in batch for batch in batches(project_of(WRITE_TESTS[name], tmp_path))[1:])
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("measures.test_verdicts_messages_and_samples", ()),
+        ("anomaly.test_a_day_is_one_of_the_projects_zone", (datetime(2026, 1, 31),)),
+        ("anomaly.test_it_gates_a_load", (datetime(2026, 1, 31),)),
+        ("baselines.test_a_change_gates_a_load", ()),
+        ("baselines.test_a_write_can_ask_every_measure_again", ()),
+        ("shared_keys.test_every_kind_of_check_sees_the_tables_filter_and_its_derived_columns", ()),
+        ("report_columns.test_a_check_has_the_rows_in_its_scope", ()),
+        ("watermarks.test_a_mark_moves_with_the_rows_that_are_set_aside", ()),
+        ("watermarks.test_windows_step_as_in_pz", ()),
+        ("quarantine.test_a_target_may_not_round_a_row_into_one_that_offends", ()),
+    ],
+)
+def test_the_projects_of_other_suites_parse(batches, tmp_path, name, arguments):
+    module, test = name.split(".")
+    assert len(batches(project_of(getattr(import_module(f"test_{module}"), test), tmp_path, *arguments))) > 3
 
 
 @pytest.mark.parametrize("scenario", [s for s in SCENARIOS if not s.needs_files], ids=lambda s: s.name)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ..spelling import Spelling
 
 _ROOM = "\ud802"  # holds the place of a character that quoting will add. No project's text can have it
+_TYPE_VARIABLE = re.compile(r"@(?:kind|style)_([\w$]+)")
 # How to read a listed value, for the kinds of column that the compiler has no constants of.
 _READINGS = {
     "uuid": r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}",
@@ -94,7 +95,7 @@ def has_shared_scans(program: Program) -> bool:
 
 class _Batches:
     def __init__(self, spelling: "Spelling") -> None:
-        self._dialect = spelling.dialect
+        self._spelling, self._dialect = spelling, spelling.dialect
         self._query_literal = text_functions(spelling.dialect, spelling.timezone)["query_literal"]
         self._numbers = itertools.count(1)
 
@@ -136,6 +137,18 @@ class _Batches:
         found["hints"] = max((part.hints for part in parts.values()), key=len, default="")
         return {name: sql for name, sql in found.items() if sql}
 
+    def lifted_for_call(self, queries: Mapping[str, str]) -> dict[str, str]:
+        """The same. A call's `probe` runs before the types are known, so `typed` has the CTEs that need them."""
+        found = self.lifted(queries)
+        if not (_TYPE_VARIABLE.search(found.get("ctes", "")) and "probe" in found):
+            return found
+        early = self.lifted({"probe": queries["probe"]}).get("ctes", "")
+        ctes = self.lifted({"probe": queries["probe"], **queries})["ctes"]
+        return found | {"ctes": early, "typed": ctes.removeprefix(early).removeprefix(",\n")}
+
+    def has_typed_ctes(self) -> bool:
+        return any("@typed" in sql for sql in self._spelling.project_sql)
+
     def whole(self, statement: str) -> str:
         """One statement, with the CTEs of all its parts at its head."""
         parts = self.lifted({"body": statement})
@@ -145,7 +158,7 @@ class _Batches:
         """The columns whose types `sql` asks for, by their labels."""
         keys = [key for check in checks for key in check.keys]
         values = [*(key.qualified for key in keys), *(f"p.{self._dialect.quote(k.parent)}" for k in keys if k.parent)]
-        asked = set(re.findall(r"@(?:kind|style)_([\w$]+)", sql))
+        asked = set(_TYPE_VARIABLE.findall(sql))
         return {label(value): value for value in values if label(value) in asked}
 
     def probe(self, checks: Sequence[CheckSql], sql: str) -> str:
@@ -179,4 +192,4 @@ def template_functions(spelling: "Spelling") -> dict[str, Any]:
     methods = ("procedure", "call", "quoted", "json_list", "lifted", "whole", "probed", "probe", "users_of_tables")
     functions = (label, readable_as, has_named_columns, column_list, targets_of, has_shared_scans, reads_catalog)
     named = {f.__name__: f for f in (*functions, names_databases)}
-    return named | {name: getattr(batches, name) for name in methods}
+    return named | {name: getattr(batches, name) for name in (*methods, "lifted_for_call", "has_typed_ctes")}
