@@ -85,7 +85,11 @@ def test_an_arg_is_a_text_or_a_name_and_nothing_else(each_engine):
         *(("listed", texts[:3]), ("less", -1), ("named", "order"), ("named", "v IS NULL OR v"), ("glued", "oth")),
     ]
     files = {f"rules/{n}.yml": rule({"expression": {"name": n, "sql": sql}}, name=n) for n, sql in conditions.items()}
-    checks = [{"use": {"rule": name, "x": value, "name": f"n{i}"}} for i, (name, value) in enumerate(uses)]
+    # Each has a scope of its own, since on Trino an error ends the whole of a shared scan.
+    checks = [
+        {"use": {"rule": name, "x": value, "name": f"n{i}", "where": f"other > -{i}"}}
+        for i, (name, value) in enumerate(uses)
+    ]
     files["checks/t.yml"] = json.dumps({"table": "t", "checks": checks})
     each_engine.database.create("t", {"v": "text", "order": "int", "other": "int"}, [(text, 1, 1) for text in texts])
     assert list(each_engine.given(files).test().verdicts.values()) == [1, 1, 1, 1, 1, 3, 5, 5, "error", 5]

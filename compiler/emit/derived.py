@@ -19,12 +19,12 @@ def with_derived(
     derived: Sequence[Derived],
     bracketed: Callable[[Query], str],
     dialect: Dialect,
-    stored: Callable[[Sequence[Name]], str] | str,
+    stored: Callable[[Sequence[Name]], str],
 ) -> str:
     """They come first. Where a stored column has the same name, an engine then takes the derived one, or errs."""
     for layer in _layers(derived):
         values = ", ".join(f"{_value(bracketed(column.query))} AS {dialect.quote(column.name)}" for column in layer)
-        others = stored([column.name for column in layer]) if callable(stored) else f"{ROW_ALIAS}.*"
+        others = stored([column.name for column in layer])
         relation = f"(SELECT {values}, {others} FROM {relation} AS {ROW_ALIAS})"
     return relation
 
