@@ -312,8 +312,8 @@ class Dataset:
 
     @cached_property
     def first_key(self) -> tuple[Name, ...]:
-        """The columns of its first `unique`, unless that check keeps them out of samples."""
-        shown = (check.rule for check in self.checks if check.sample_values is not False)
+        """The columns of its first `unique`, unless that check keeps them out of samples or derives any."""
+        shown = (check.rule for check in self.checks if check.sample_values is not False and not check.derived)
         return next((rule.columns for rule in shown if isinstance(rule, Unique)), ())
 
 
