@@ -80,6 +80,10 @@ CLAIMS = {
             datediff(ts, dt) = 43; date_add(ts, 1) = DATE '2026-03-16'; add_months(dt, 1) = DATE '2026-02-28'
             trunc(ts, 'MM') = DATE '2026-03-01'; dayofweek(ts) = 1; weekday(ts) = 6; dayname(ts) = 'Sun'
             monthname(ts) = 'Mar'; timestampadd(HOUR, 1, ts) = TIMESTAMP '2026-03-15 11:20:30'
+            (SELECT day(dateadd(day, j, d)) FROM (SELECT '2026-01-31' AS d) AS texts) = 2
+            (SELECT hour(d) + quarter(d) + weekday(d) FROM (SELECT '2026-01-31 10:00:00' AS d) AS texts) = 16
+            format_number(j, '00') = '02'; format_number(-102.5, '00') = '-102'; format_number(0, '000') = '000'
+            array_join(array(s, CAST(z AS string)), '*', '-1') = 'Hello World*-1'
             timestampdiff(HOUR, dt, ts) = 1042; date_format(ts, 'dd/MM/yyyy') = '15/03/2026'
             date_format(ts, 'ss.SSS') = '30.000'; date_format(ts, "yyyy-MM-dd'T'HH") = '2026-03-15T10'
             to_timestamp('2026-03-15 10:20:30') = ts; to_timestamp('15.03.2026', 'dd.MM.yyyy') < ts

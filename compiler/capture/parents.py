@@ -63,7 +63,8 @@ def _prepared(parent: Parent, wanted: Sequence[str], suffix: str, is_numbered: b
         chain.step(f"__calculated{suffix}_{number}", "", {name: value})
 
     certain = own.with_added(name for name, _ in parent.calculated)
-    if SOURCE not in certain and (parent.source or parent.label or SOURCE in chain.columns):
+    may_lack_source = SOURCE not in certain or (own.is_open and parent.label)  # an open one may hold only our padding
+    if may_lack_source and (parent.source or parent.label or SOURCE in chain.columns):
         chain.step(f"__sourced{suffix}", "", {SOURCE: _unless_given(SOURCE, chain, parent.source or parent.label)})
     by_keys = [*map(spelt, parent.keys), *([SOURCE] if parent.source or SOURCE in certain else [])]
     defaults = {

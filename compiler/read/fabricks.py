@@ -3,18 +3,26 @@
 import posixpath
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from ..faults import Code, Faults, SourceFile, did_you_mean, refusal
+from ..capture.chain import Columns
+from ..capture.options import Capture
+from ..faults import Code, Faults, ProjectError, SourceFile, did_you_mean, of_job, refusal
 from ..model import Dataset, Write
 from ..names import Name, Table, staging_table
-from ..sql.query import Query, parse_query
+from ..sql.columns import possible_columns
+from ..sql.query import Query, backticks_ignore_case, parse_condition, parse_query
 from ..sql.text import SqlText
+from .fabricks_capture import CURRENT, LAST_TIMESTAMP, captured, current_view, generated_query, read_capture
 from .fabricks_checks import KEY, SOURCE, TIMESTAMP, JobChecks, duplicate_checks
-from .fabricks_refusals import MODES, option_refusals, query_refusals
-from .fabricks_runtime import Runtime, Step
+from .fabricks_functions import Functions, parse_script
+from .fabricks_refusals import option_refusals
+from .fabricks_runtime import Job, Runtime
+from .fabricks_silver import SilverReader
 from .files import ProjectFiles
+from .quarantine import read_quarantine
 from .schema import validate
 from .scope import TemplateScope
 from .settings import Settings
@@ -22,6 +30,9 @@ from .tags import TagFiller
 from .yaml_tree import Node
 
 _CONTRACT_FILE = re.compile(r"\.(pre_run|post_run|skip)\.sql$", re.IGNORECASE)
+_STRATEGIES = {"append": "append", "update": "merge", "memory": "view", "combine": "view"}
+# Deeper than this, a job's columns are not followed into the jobs that read it.
+_MAX_DEPTH = 30
 
 
 def job_table(runtime: Runtime | None, entry: Node, name: Callable[[Node], str]) -> Table | None:
@@ -35,8 +46,7 @@ def job_table(runtime: Runtime | None, entry: Node, name: Callable[[Node], str])
 def read_jobs(
     files: ProjectFiles, documents: list[Node], runtime: Runtime | None, scope: TemplateScope, settings: Settings
 ) -> list[Dataset]:
-    faults, reader = files.faults, _JobReader(files, runtime, scope, settings)
-    jobs = []
+    faults, jobs = files.faults, []
     for document in documents:
         step = runtime.step_of(document.file.path) if runtime else None
         if runtime and not step:
@@ -44,11 +54,24 @@ def read_jobs(
             faults.warn(Code.UNUSED, document.place, message, f"List the folder in {runtime.config.file.path}.")
             continue
         validate(document, "jobs.schema.json", faults)
-        jobs += [job for item in document.each() if (job := reader.read(item, step))]
+        for entry in document.each():
+            if table := job_table(runtime, entry, lambda node: node.text):
+                jobs.append(_in_its_layer(Job(entry.section("job"), step, table), files))
+    reader = _JobReader(files, jobs, runtime, scope, settings)
+    datasets = [dataset for job in jobs for dataset in reader.read(job)]
     if not faults.has_errors:
         reader.report_unused_contracts()
-        _report_unknown_parents(documents, jobs, faults)
-    return jobs
+        _report_unknown_parents(documents, datasets, faults)
+    return datasets
+
+
+def _in_its_layer(job: Job, files: ProjectFiles) -> Job:
+    """Without a runtime config, a step called bronze or silver is that for a job with no SQL of its own."""
+    if job.step:
+        return replace(job, layer=job.step.layer)
+    name = job.table.parts[0].text.lower()
+    has_sql = job.options.get("table") or any(map(files.find, job.sql_paths))
+    return replace(job, layer=name) if name in ("bronze", "silver") and not has_sql else job
 
 
 def _report_unknown_parents(documents: list[Node], jobs: list[Dataset], faults: Faults) -> None:
@@ -65,75 +88,172 @@ def _report_unknown_parents(documents: list[Node], jobs: list[Dataset], faults: 
 
 
 class _JobReader:
-    def __init__(self, files: ProjectFiles, runtime: Runtime | None, scope: TemplateScope, settings: Settings) -> None:
+    def __init__(
+        self, files: ProjectFiles, jobs: list[Job], runtime: Runtime | None, scope: TemplateScope, settings: Settings
+    ) -> None:
         self._files, self._runtime, self._scope, self._settings = files, runtime, scope, settings
         self._faults = files.faults
         self._used: set[str] = set()
+        self._jobs = {job.table.plain.lower(): job for job in jobs}
+        self._datasets: dict[Job, list[Dataset]] = {}
+        self._stored: dict[Job, Columns] = {}
+        self._depth = 0
+        self._silver = SilverReader(self._job_of, self._columns_of, self._expression)
+        is_spark = runtime and backticks_ignore_case(settings.job_dialect)
+        prefix = runtime and runtime.config.section("udf_options").text_of("prefix")
+        self._functions = Functions(files, runtime.functions if runtime and is_spark else None, prefix or "udf_")
 
-    def read(self, entry: Node, step: Step | None) -> Dataset | None:
-        table = job_table(self._runtime, entry, lambda node: node.text)
-        if not table:
-            return None
-        job = entry.section("job")
-        topic, item = job.section("topic").text, job.section("item").text
-        beside = posixpath.dirname(job.file.path)
-        folders = [posixpath.join(step.folder if step else beside, topic), beside]
-        options = job.section("options")
-        mode = options.text_of("mode") or "complete"
-        refusals = list(option_refusals(job, step, self._runtime))
+    def read(self, job: Job) -> list[Dataset]:
+        """The job, and whatever is made for it."""
+        if job not in self._datasets:
+            self._datasets[job] = []  # while it is being read, should it read itself
+            self._depth += 1
+            self._datasets[job] = self._read(job)
+            self._depth -= 1
+        return self._datasets[job]
 
-        query = None
-        with self._faults.collecting():
-            query = None if refusals else self._query(job, table, folders)
-        if query:
-            refusals += query_refusals(query, mode)
-
-        def locate(phase: str) -> str | None:
-            return self._contract(job, [item, table.parts[1].text, table.plain], folders, phase)
-
-        checks = JobChecks(job, locate, partial(self._read_sql, table), self._settings.job_dialect, self._faults)
+    def _read(self, job: Job) -> list[Dataset]:
+        locate = partial(self._contract, job)
+        read_sql = partial(self._read_sql, job.table)
+        checks = JobChecks(job.node, locate, read_sql, self._settings.job_dialect, self._faults)
         timezone = (self._runtime and self._runtime.timezone) or self._settings.timezone or "UTC"
-        return Dataset(
+        table, tags, is_manual = job.table, job.node.texts("tags"), job.options.text_of("type") == "manual"
+        refusals = list(option_refusals(job, self._runtime))
+        declared = tuple(checks.declared())
+        if job.mode == "register" and not refusals:
+            declared = tuple(replace(check, subject="rows") for check in declared)
+            existing = Dataset(table.plain, job.node.place, table, "existing", checks=declared, gate=True)
+            return [replace(existing, tags=tags)]
+        write = _write(job, None)
+        plain = Dataset(
             table.plain,
-            job.place,
-            query,
-            "view" if mode == "memory" else "table",
+            job.node.place,
+            None,
+            "view" if write.strategy == "view" else "table",
             aliases=(table, staging_table(table.plain.replace(".", "_"))),
-            checks=(*checks.declared(), *(duplicate_checks(query, mode, job.place) if query else ())),
-            writes=(_write(table, job, mode, query),),
-            tags=job.texts("tags"),
+            checks=declared,
+            quarantine=read_quarantine(job.node, table.plain, declared, self._faults),
+            writes=(write,),
+            tags=tags,
             gate=True,
             owns_target=True,
-            parents=_parents(options, query),
+            parents=self._parents(job, None),
             skip=checks.skip(timezone),
-            manual=options.text_of("type") == "manual",
-            refusals=tuple(refusals),
+            manual=is_manual,
         )
+        with self._faults.collecting():
+            path = None if refusals else self._sql_path(job)
+            try:
+                if not refusals:
+                    return self._with_rows(job, plain, path)
+            except ProjectError as error:
+                refusals += error.faults
+        return [replace(plain, quarantine=None, refusals=tuple(of_job(fault, plain.name) for fault in refusals))]
 
-    def _query(self, job: Node, own: Table, folders: list[str]) -> Query | None:
-        dialect, item = self._settings.job_dialect, job.text_of("item")
-        if table := job.section("options").get("table"):
-            return parse_query(SqlText(f"SELECT * FROM {table.text}", lambda _: table.place), dialect)
-        wanted = [posixpath.join(folder, f"{item}.sql") for folder in folders]
-        path = next(filter(None, map(self._files.find, wanted)), None)
-        if not path:
-            suggestion = did_you_mean(wanted[0], self._files.paths, f"Add {wanted[0]}.")
-            raise refusal(Code.JOB, job.fields["item"].place, f"this job has no SQL file {wanted[0]}", suggestion)
-        return self._read_sql(own, path)
+    def _with_rows(self, job: Job, plain: Dataset, path: str | None) -> list[Dataset]:
+        is_silver = job.layer == "silver"
+        if is_silver:
+            text, columns = self._silver.rows(job, read_capture(job, Columns(()), self._expression).deduplicate)
+            query: Query | None = generated_query(text, plain.place)
+        else:
+            query = self._query(job, path)
+        if not query:
+            return [plain]
+        plain = replace(plain, rows=query, parents=self._parents(job, query), writes=(_write(job, query),))
+        if not is_silver:
+            columns = self._columns_given(job, query)
+        capture = read_capture(job, columns, self._expression)
+        _refuse_unfit(job, query, columns, capture)
+        datasets, stored = [plain], columns
+        is_timed_update = job.mode == "update" and TIMESTAMP in columns and Name("") not in columns
+        if is_silver or is_timed_update or capture != Capture():
+            datasets, stored = captured(job, plain, capture, columns)
+        self._stored[job] = stored
+        own, *parts = datasets
+        if is_silver:
+            return [own, *parts, current_view(own, stored)]
+        written = (own.changes or own).query or query
+        automatic = duplicate_checks(written, job.mode, capture.is_dimension, plain.place)
+        return [replace(own, checks=(*own.checks, *automatic)), *parts]
 
-    def _read_sql(self, own: Table, path: str) -> Query | None:
+    def _job_of(self, table: Table) -> Job | None:
+        """Also the job that a table or view is kept beside."""
+        name = table.plain.lower()
+        names = (name, name.removesuffix(CURRENT), name.removesuffix(LAST_TIMESTAMP))
+        return next(filter(None, map(self._jobs.get, names)), None)
+
+    def _columns_of(self, table: Table) -> Columns | None:
+        job = self._job_of(table)
+        if not job or table.plain.lower().endswith(LAST_TIMESTAMP):
+            return None
+        if job.layer == "bronze" or job.mode == "register":
+            return job.listed_columns
+        if self._depth < _MAX_DEPTH:
+            self.read(job)
+        return self._stored.get(job)
+
+    def _columns_given(self, job: Job, query: Query) -> Columns:
+        def of_table(name: str) -> tuple[str, ...] | None:
+            known = self._columns_of(Table.parse(name))
+            return tuple(column.text for column in known.names) if known and not known.is_open else None
+
+        if query.columns is not None:
+            return Columns(query.columns)
+        if job.listed_columns:
+            return job.listed_columns
+        # Where a join or a renaming repeats a name, the answer holds names that the rows do not have.
+        names = possible_columns(query, of_table) or ()
+        is_exact = (
+            names and len({name.lower() for name in names}) == len(names) and backticks_ignore_case(query.dialect)
+        )
+        return Columns(tuple(map(Name, names))) if is_exact else Columns((), is_open=True)
+
+    def _parents(self, job: Job, query: Query | None) -> tuple[Table, ...]:
+        """`parents` stands in for what the SQL reads; `wait_for` adds to either."""
+        read = [reference.table for reference in query.references] if query else []
+        tables = [*(job.listed_parents or read), *map(Table.parse, job.options.texts("wait_for"))]
+        beside = (other.table for table in tables if (other := self._job_of(table)) and other is not job)
+        return tuple(dict.fromkeys((*tables, *beside)))
+
+    def _expression(self, node: Node) -> str:
+        """The SQL of an option, for a query that we make."""
+        condition = parse_condition(SqlText.in_yaml(node.text, node.place), self._settings.job_dialect)
+        from ..translate import as_generated  # few projects need it, and it is slow to load
+
+        return as_generated(self._functions.inlined(condition))
+
+    def _sql_path(self, job: Job) -> str | None:
+        if job.layer == "silver" or job.options.get("table"):
+            return None
+        if path := next(filter(None, map(self._files.find, job.sql_paths)), None):
+            return path
+        wanted = job.sql_paths[0]
+        suggestion = did_you_mean(wanted, self._files.paths, f"Add {wanted}.")
+        raise refusal(Code.JOB, job.node.fields["item"].place, f"this job has no SQL file {wanted}", suggestion)
+
+    def _query(self, job: Job, path: str | None) -> Query | None:
+        if path:
+            return self._read_sql(job.table, path, job.options.is_on("script"))
+        table = job.options.section("table")
+        return parse_query(SqlText(f"SELECT * FROM {table.text}", lambda _: table.place), self._settings.job_dialect)
+
+    def _read_sql(self, own: Table, path: str, is_script: bool = False) -> Query | None:
         file, dialect = self._files.text(path), self._settings.job_dialect
         filler = TagFiller(self._scope.variables, self._faults, dialect)
         sql = file and filler.sql(SqlText.of_file(file), lambda call: self._scope.table(call, own))
-        return parse_query(sql, dialect) if sql else None
+        if not sql:
+            return None
+        is_script = is_script and backticks_ignore_case(dialect)
+        return self._functions.inlined(parse_script(sql) if is_script else parse_query(sql, dialect))
 
-    def _contract(self, job: Node, names: list[str], folders: list[str], phase: str) -> str | None:
-        wanted = (posixpath.join(folder, f"{name}.{phase}.sql") for folder in folders for name in names)
+    def _contract(self, job: Job, phase: str) -> str | None:
+        names = [job.node.text_of("item"), job.table.parts[1].text, job.table.plain]
+        wanted = (posixpath.join(folder, f"{name}.{phase}.sql") for folder in job.folders for name in names)
         found = list(dict.fromkeys(filter(None, map(self._files.find, wanted))))
         self._used.update(found)
         if len(found) > 1:
             message = f"this job has two {phase} files: {found[0]} and {found[1]}"
-            self._faults.error(Code.CONTRACT, job.place, message, "Merge them.")
+            self._faults.error(Code.CONTRACT, job.node.place, message, "Merge them.")
         return found[0] if found else None
 
     def report_unused_contracts(self) -> None:
@@ -144,27 +264,29 @@ class _JobReader:
                 self._faults.warn(Code.UNUSED, place, "no job uses this contract", suggestion)
 
 
-def _write(table: Table, job: Node, mode: str, query: Query | None) -> Write:
-    strategy: Any = MODES.get(mode, "replace")
+def _refuse_unfit(job: Job, query: Query, columns: Columns, capture: Capture) -> None:
+    if job.mode == "update" and not capture.is_dimension and not query.may_have(KEY.text):
+        message = "the mode 'update' needs a __key column, and this query has none"
+        raise refusal(Code.JOB, query.place, message, "Select the key AS __key.")
+    if job.layer == "gold" and capture != Capture() and (columns.is_open or Name("") in columns):
+        message = "its options need the name of every column, which its query does not show"
+        raise refusal(Code.JOB, query.place, message, "Name each in the query, or list them in the job's 'columns'.")
+
+
+def _write(job: Job, query: Query | None) -> Write:
+    strategy: Any = _STRATEGIES.get(job.mode, "replace")
     adds_rows = strategy in ("append", "merge")
 
     def optional(column: Name) -> Name | None:
         return column if adds_rows and query and query.may_have(column.text) else None
 
     return Write(
-        table.plain,
-        table,
+        job.table.plain,
+        job.table,
         strategy,
-        job.place,
+        job.node.place,
         keys=(KEY,) if strategy == "merge" else (),
         partition=optional(SOURCE),
         newer_by=optional(TIMESTAMP),
         keep_when_empty=strategy == "replace",
     )
-
-
-def _parents(options: Node, query: Query | None) -> tuple[Table, ...]:
-    """`parents` stands in for what the SQL reads; `wait_for` adds to either."""
-    listed = [name for name in options.texts("parents") if name.lower() not in ("none", "null", "0")]
-    read = [str(reference.table) for reference in query.references] if query and not listed else []
-    return tuple(Table.parse(name) for name in (*listed, *read, *options.texts("wait_for")))

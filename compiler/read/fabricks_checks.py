@@ -94,16 +94,16 @@ class JobChecks:
                     yield Check(rule, label, written[0].place, subject, declaration=declaration(*written))
 
 
-def duplicate_checks(query: Query, mode: str, place: Place) -> Iterator[Check]:
+def duplicate_checks(query: Query, mode: str, is_dimension: bool, place: Place) -> Iterator[Check]:
     """Where only the database knows the columns, both checks exist and look for their column at run time."""
     if mode == "memory":
         return
     version = Name("__valid_to")
     candidates = (SOURCE, version, TIMESTAMP) if mode == "append" else (SOURCE, version)
     within = tuple(name for name in candidates if query.may_have(name.text))
-    if mode == "update":
+    if mode == "update" and not is_dimension:
         yield Check(MergeKeys((KEY,), Duplicates(KEY, within)), "duplicate_key", place, "keys")
-    elif query.may_have(KEY.text):
+    elif query.may_have(KEY.text) and not is_dimension:  # a dimension checks the keys of its new rows
         yield Check(Duplicates(KEY, within), "duplicate_key", place, "target")
     if query.may_have("__identity"):
         yield Check(Duplicates(Name("__identity"), within), "duplicate_identity", place, "target")

@@ -3,59 +3,77 @@
 from collections.abc import Iterator
 
 from ..faults import Code, Fault, Place
-from ..sql.query import Query
-from .fabricks_runtime import Runtime, Step
+from .fabricks_runtime import Job, Runtime
 from .yaml_tree import Node
 
-MODES = {"complete": "replace", "append": "append", "update": "merge", "memory": "view"}
-
+_MODES = {
+    "bronze": ("register",),
+    "silver": ("update", "append", "latest", "memory", "combine"),
+    "gold": ("complete", "append", "update", "memory", "register"),
+}
+_KINDS = {
+    ("gold", "complete"): ("nocdc", "scd1", "scd2"),
+    ("gold", "memory"): ("nocdc", "scd1", "scd2"),
+    ("gold", "update"): ("nocdc", "scd0", "scd1", "scd2"),
+    ("silver", "memory"): ("nocdc", "scd1", "scd2"),
+    ("silver", "update"): ("scd0", "scd1", "scd2"),
+}
+_OF_BRONZE = ("uri", "parser", "source", "keys", "encrypted_columns", "calculated_columns", "operation")
+_OF_SILVER = ("order_duplicate_by", "stream")
+_OF_GOLD = ("rectify_as_upserts", "script", "last_updated", "persist_last_timestamp", "persist_last_updated_timestamp")
+_OF_OTHER_LAYERS = {
+    "bronze": (*_OF_SILVER, *_OF_GOLD, "deduplicate"),
+    "silver": (*_OF_BRONZE, *_OF_GOLD),
+    "gold": (*_OF_BRONZE, *_OF_SILVER, "filter_where"),
+}
 # Refused when set, by section.
 _KEYS = {
-    "": ("invoker_options", "extender_options", "updater_options", "parser_options", "register_options"),
-    "options": (
-        *("uri", "parser", "source", "keys", "filter_where", "encrypted_columns", "calculated_columns", "operation"),
-        *("deduplicate", "order_duplicate_by", "stream", "rectify_as_upserts", "notebook", "script", "metadata"),
-        *("last_updated", "persist_last_timestamp", "persist_last_updated_timestamp"),
-    ),
-    "table_options": ("identity", "constraints", "calculated_columns", "generated_columns", "masks"),
+    "": ("invoker_options", "extender_options", "updater_options"),
+    "options": ("notebook", "metadata"),
+    "table_options": ("constraints", "calculated_columns", "masks"),
 }
 _SPARK_SETTINGS = ("spark.sql.session.timezone", "spark.sql.ansi.enabled", "spark.sql.casesensitive")
-_REMEDY = "Do it in the job's SQL, or leave the job out with --exclude."
 
 
-def _refuse(place: Place, what: str, remedy: str = _REMEDY) -> Fault:
+def _refuse(place: Place, what: str, remedy: str = "") -> Fault:
     return Fault(Code.UNSUPPORTED, f"{what} is not supported", remedy, place)
 
 
-def option_refusals(job: Node, step: Step | None, runtime: Runtime | None) -> Iterator[Fault]:
-    options = job.section("options")
-    if step and step.layer != "gold":
-        remedy = "Only jobs with their own SQL are. Leave this one out with --exclude."
-        yield _refuse(job.place, f"a {step.layer} job", remedy)
+def option_refusals(job: Job, runtime: Runtime | None) -> Iterator[Fault]:
+    options, mode = job.options, job.options.section("mode")
+    if job.layer == "bronze" and job.mode != "register":
+        remedy = f"Load {job.table} by other means: the jobs that read it need only the table."
+        yield _refuse(mode.place, "reading files in a bronze job", remedy)
         return
-    if (mode := options.get("mode")) and mode.text not in MODES:
-        remedy = f"Use one of {', '.join(MODES)}, or leave the job out with --exclude."
-        yield _refuse(mode.place, f"the mode '{mode.text}'", remedy)
-    if (capture := options.get("change_data_capture")) and capture.text != "nocdc":
-        yield _refuse(capture.place, f"change_data_capture '{capture.text}'")
+    if job.mode not in _MODES[job.layer]:
+        yield _refuse(mode.place, f"the mode '{job.mode}' in a {job.layer} job")
+        return
+    for key in (key for key in _OF_OTHER_LAYERS[job.layer] if options.is_on(key)):
+        yield _refuse(options.keys[key].place, f"'{key}' in a {job.layer} job", "Remove it.")
+    if job.mode == "register":  # it has no run, so nothing else applies
+        return
+    if job.kind not in (kinds := _KINDS.get((job.layer, job.mode), ("nocdc",))):
+        remedy = f"Set 'change_data_capture' to {' or '.join(kinds)}."
+        yield _refuse(mode.place, f"{job.kind} in the {job.layer} mode '{job.mode}'", remedy)
     for section, keys in _KEYS.items():
-        # A job inherits its step's setting unless it has its own.
-        levels = [level.section(section) if section else level for level in [job, *([step.config] if step else [])]]
-        for key in keys:
-            level = next((level for level in levels if level.get(key)), None)
-            if level and level.is_on(key):
-                yield _refuse(level.keys[key].place, f"'{key}'")
-    for level in [job, *([step.config, runtime.config] if step and runtime else [])]:
+        yield from (_refuse(place, f"'{key}'") for key in keys if (place := _where_on(job, section, key)))
+    for key in ("identity", "generated_columns") if job.layer == "silver" else ():
+        if place := _where_on(job, "table_options", key):
+            yield _refuse(place, f"'{key}' in a silver job")
+    for level in [job.node, *([job.step.config, runtime.config] if job.step and runtime else [])]:
         for _, group in level.section("spark_options").entries():
             for setting, _ in group.entries():
                 if setting.text.lower() in _SPARK_SETTINGS:
                     yield _refuse(setting.place, f"'{setting.text}'", "Remove it; a zone goes in 'timezone'.")
 
 
-def query_refusals(query: Query, mode: str) -> Iterator[Fault]:
-    if mode == "update" and not query.may_have("__key"):
-        message = "the mode 'update' needs a __key column, and this query has none"
-        yield Fault(Code.JOB, message, "Select the key AS __key.", query.place)
-    for column in query.columns or ():
-        if column.text.lower().startswith("__order_duplicate_by"):
-            yield _refuse(query.place, f"the column '{column.text}'")
+def reading_refusals(bronze: Job) -> Iterator[Fault]:
+    """What a silver job would have to do to this parent's rows as it reads them."""
+    for section, key in (("", "extender_options"), ("options", "encrypted_columns")):
+        if place := _where_on(bronze, section, key):
+            yield _refuse(place, f"'{key}' of its parent {bronze.table}")
+
+
+def _where_on(job: Job, section: str, key: str) -> Place | None:
+    level: Node = job.setting(section, key)
+    return level.keys[key].place if level.is_on(key) else None

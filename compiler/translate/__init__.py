@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
 from itertools import pairwise
 
 from sqlglot import exp, parse_one
@@ -10,7 +10,7 @@ from sqlglot.errors import ErrorLevel, SqlglotError, UnsupportedError
 from sqlglot.tokenizer_core import TokenType
 
 from ..faults import Code, ProjectError, refusal
-from ..sql.query import SQLGLOT_SLIPS, Query, sql_dialect, tokenize
+from ..sql.query import GENERATED, SQLGLOT_SLIPS, Query, backticks_ignore_case, sql_dialect, tokenize
 from ..sql.text import SqlText
 from . import transact
 from .conventions import spell_out
@@ -20,19 +20,29 @@ from .idioms import readings
 from .idioms.idiom import Idiom, Source, function_name
 from .idioms.operands import compared_texts, roles
 from .kinds import kind_of, with_kind
+from .layout import laid_out, without_null_order
 from .marks import is_settled, settled
-from .rewrites import adapt
+from .rewrites import adapt, fold_quoted
 from .vocabulary import load_vocabulary
 
 # An idiom may repeat its parts, so nested ones grow exponentially.
 _MAX_IDIOM_NODES = 20_000
 _ONE_LINE = 90  # it leaves room for the longer names of staged rows
 _CLAUSE_WORDS = {"group", "by", "exclude", "sets", "zone", "ordinality", "materialized"}  # may stand before a bracket
+_USERS = "sqlassay_users"  # around the part of a generated query that a user wrote
 _FAILURES = (SqlglotError, *SQLGLOT_SLIPS)
 
 
 def translate(query: Query, target: str) -> Query:
     return _Translation(query, target).result()
+
+
+def as_generated(expression: Query) -> str:
+    """A user's expression, to stand in SQL that we make."""
+    tree = translate(expression, "databricks").tree.copy()
+    for name in tree.find_all(exp.Identifier) if backticks_ignore_case(expression.dialect) else ():
+        fold_quoted(name, "lower")
+    return f"{_USERS}({tree.this.sql(GENERATED, comments=False)})"
 
 
 @cache
@@ -52,22 +62,35 @@ class _Translation:
         self._are_kin = self._source_words is self._target_words
 
     def result(self) -> Query:
-        if self._are_kin and not any(self._missing_functions(self._query)):
+        is_generated = self._query.dialect == GENERATED
+        if self._are_kin and not is_generated and not any(self._missing_functions(self._query)):
             return self._query
         tree = self._query.tree.copy()
+        if is_generated:
+            without_null_order(tree, self._target)
         try:
+            # The rest of a generated query says for itself where text must be exact.
+            for call in [call for call in tree.find_all(exp.Anonymous) if is_generated and call.name == _USERS]:
+                part = call.expressions[0].pop()
+                call.replace(self._with_exact_text(part if isinstance(part, exp.Func) else exp.paren(part)))
             if not self._are_kin:
                 spell_out(tree, self._source.traits)
-                tree = self._with_exact_text(tree)
+                tree = tree if is_generated else self._with_exact_text(tree)
                 for node in reversed(list(tree.walk())):  # children first, so that no result is rewritten again
                     self._refuse_unportable(node)
                     self._rewrite(node)
+            for call in reversed(list(tree.find_all(exp.Anonymous, bfs=False))) if self._are_kin else ():
+                if is_generated and call.name.startswith("sqlassay_"):
+                    self._rewrite(call)
             if "transact_sql" in self._target_words.traits:
                 transact.adapt_tree(tree)
             for literal in list(compared_texts(tree)) if "compared_text" in self._target_words.idioms else ():
                 if not is_settled(literal):
                     self._wrap("compared_text", literal)
-            text = self._generate(tree.this if self._query.is_condition else tree)
+            if is_generated:
+                text = laid_out(self._spell(tree), self._target, self._query.text)
+            else:
+                text = self._generate(tree.this if self._query.is_condition else tree)
         except _FAILURES as error:
             reason = str(error).partition("\n")[0] if isinstance(error, SqlglotError) else "it is not supported"
             raise self._refuse(self._culprit(tree), reason) from None
@@ -88,16 +111,24 @@ class _Translation:
             raise self._refuse(error.node, error.reason, error.remedy) from None
 
     def _refuse(self, node: exp.Expr, reason: str, remedy: str | None = None) -> ProjectError:
+        if self._query.dialect == GENERATED:
+            if isinstance(node, exp.Star | exp.Join) or function_name(node) == "sqlassay_row_hash":
+                message = f"{self._target} needs the names of the columns that it reads"
+                return refusal(Code.TRANSLATION, self._query.place, message, "List them in the job's 'columns'.")
+            message = f"cannot write the SQL of its options for {self._target}: {reason}"
+            return refusal(Code.TRANSLATION, self._query.place, message, remedy or "Rewrite the option.")
         message = f"cannot translate this from {self._query.dialect} to {self._target}: {reason}"
         instead = f"write {self._target} SQL and say so in sqlassay.yml ('dialect', 'job_dialect')."
         suggestion = f"{remedy} Or {instead}" if remedy else f"Rewrite it, or {instead}"
         return refusal(Code.TRANSLATION, self._query.place_of(node), message, suggestion)
 
+    def _spell(self, tree: exp.Expr, pretty: bool = False) -> str:
+        return tree.sql(sql_dialect(self._target), unsupported_level=ErrorLevel.RAISE, comments=False, pretty=pretty)
+
     def _generate(self, tree: exp.Expr) -> str:
-        spell = partial(tree.sql, sql_dialect(self._target), unsupported_level=ErrorLevel.RAISE, comments=False)
-        if len(" ".join(self._query.text.split())) <= _ONE_LINE and len(line := spell()) <= _ONE_LINE:
+        if len(" ".join(self._query.text.split())) <= _ONE_LINE and len(line := self._spell(tree)) <= _ONE_LINE:
             return line
-        return spell(pretty=True)
+        return self._spell(tree, pretty=True)
 
     def _refuse_unportable(self, node: exp.Expr) -> None:
         words, name, listed = self._source_words, function_name(node), self._target_words.idioms
@@ -118,6 +149,11 @@ class _Translation:
 
     def _rewrite(self, node: exp.Expr) -> None:
         source, idioms, kind = self._source, self._target_words.idioms, kind_of(node)
+        if isinstance(node, exp.Identifier) and backticks_ignore_case(self._query.dialect):
+            fold_quoted(
+                node,
+                next((case for case in ("lower", "upper") if f"folds_to_{case}" in self._target_words.traits), None),
+            )
         for name, operand in roles(with_kind(node, kind), source):
             if name in idioms:
                 self._wrap(name, operand)

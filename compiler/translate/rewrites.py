@@ -5,6 +5,7 @@ from collections.abc import Set
 
 from sqlglot import exp
 
+from ..names import Name
 from .vocabulary import Vocabulary
 
 
@@ -44,6 +45,12 @@ def adapt(node: exp.Expr, source: Set[str], target: Vocabulary) -> None:
                     "alias",
                     exp.TableAlias(this=exp.to_identifier(f"subquery_{node.parent.index or 0}_{node.parent.key}")),
                 )
+
+
+def fold_quoted(name: exp.Identifier, case: str | None) -> None:
+    """For quotes that ignore letter case. They stay, since the name may be a keyword; engines fold ASCII alone."""
+    if case and name.quoted and Name(name.name).is_plain:
+        name.set("this", re.sub(r"[a-zA-Z]+", lambda run: getattr(run[0], case)(), name.name))
 
 
 def _may_hold_backslash(like: exp.Expr) -> bool:

@@ -20,6 +20,8 @@ class Vocabulary:
 
 @cache
 def load_vocabulary(dialect: str) -> Vocabulary:
+    if "," in dialect:  # sqlglot's settings follow the name
+        return load_vocabulary(dialect.partition(",")[0])
     path = DIALECTS / dialect / "vocabulary.yml"
     own, base = load_yaml(path) if path.is_file() else {}, load_yaml(DIALECTS / "base" / "vocabulary.yml")
     if "same_as" in own:

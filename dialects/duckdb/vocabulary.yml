@@ -16,6 +16,8 @@ portable: >
 # How to write an idiom of compiler/translate/idioms/, or a node of sqlglot's; null where it cannot be written.
 # `_name` stands for a part of it, and `<...>` is left out where that part is absent.
 idioms:
+  sqlassay_text: coalesce(CAST(to_json(_arg1) AS TEXT), 'null')
+  sqlassay_row_hash: md5(CAST(to_json(struct_pack(*COLUMNS('^.?[^_]'))) AS TEXT))
   glob: (_this GLOB _expression)
   truncating_cast: >
     CASE WHEN typeof(_this) IN ('DOUBLE', 'FLOAT') THEN CAST(trunc(TRY_CAST(_this AS DOUBLE)) AS _to)
@@ -60,7 +62,16 @@ idioms:
   spark.isnan: coalesce(isnan(_this), false)
   spark.arrayagg: "list_filter(coalesce(list(_this), []), lambda item: item IS NOT NULL)"
   spark.arrayuniqueagg: "list_filter(coalesce(list(DISTINCT _this), []), lambda item: item IS NOT NULL)"
-  spark.arraytostring: CASE WHEN _this IS NOT NULL THEN coalesce(array_to_string(_this, _expression), '') END
+  # Spark reads a text as a time wherever it wants one.
+  shifted_time: CAST(_this AS TIMESTAMPTZ)
+  time_with_fields: CAST(_this AS TIMESTAMP)
+  spark.format_number: >
+    (CASE WHEN 0 > _arg1 THEN '-' ELSE '' END || regexp_replace(_arg2 || CAST(CASE WHEN abs(_arg1) > 1e15
+    THEN CAST(abs(_arg1) AS BIGINT) ELSE CAST(CAST(abs(_arg1) AS FLOAT8) AS BIGINT) END AS TEXT),
+    '^0*([1-9][0-9]{' || length(_arg2) || ',}|[0-9]{' || length(_arg2) || '})$', '\1'))
+  spark.arraytostring: >
+    CASE WHEN _this IS NOT NULL
+    THEN coalesce(array_to_string(list_transform(_this, lambda item: coalesce(CAST(item AS TEXT)<, _null>)), _expression), '') END
   spark.arraycontains: (_expression = ANY(_this))
 
 # Words that must be quoted to be names.

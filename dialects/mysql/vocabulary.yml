@@ -7,6 +7,8 @@ traits: >
 untranslatable: week other_field_of_a_time weekofyear
 
 idioms:
+  sqlassay_exact: sha2(CAST(_arg1 AS BINARY), 256)
+  sqlassay_text: coalesce(hex(CAST(_arg1 AS BINARY)), 'NULL')
   averaged: CAST(_this AS DOUBLE)
   # The script gives MariaDB its own name for this collation.
   compared_text: _this COLLATE utf8mb4_0900_bin

@@ -2,7 +2,7 @@
 
 traits: >
   substring_clipped unbounded_decimal backslash_escapes_like word_boundary_is_y integer_division
-  no_group_by_all subqueries_need_aliases cutting_cast fields_are_decimals
+  no_group_by_all subqueries_need_aliases cutting_cast fields_are_decimals folds_to_lower
 
 untranslatable: division_of_an_uncast_sum
 
@@ -11,6 +11,7 @@ portable: >
   percentilecont percentiledisc regexpilike strtodate strtotime translate trunc unixtotime unnest
 
 idioms:
+  sqlassay_text: quote_nullable(_arg1)
   # A locale would put 'b' between 'A' and 'Z'. A type that has no collation, such as an enum, ignores this one.
   ordered_word: (_this COLLATE "C")
   # By way of text, since a boolean has no cast to numeric.
@@ -76,7 +77,14 @@ idioms:
   spark.fromtimezone: timezone('UTC', timezone(_zone, CAST(_this AS timestamp)))
   spark.arrayagg: array_remove(coalesce(array_agg(_this), '{}'), NULL)
   spark.arrayuniqueagg: array_remove(coalesce(array_agg(DISTINCT _this), '{}'), NULL)
-  spark.arraytostring: array_to_string(_this, _expression)
+  # Spark reads a text as a time wherever it wants one.
+  shifted_time: CAST(_this AS TIMESTAMPTZ)
+  time_with_fields: CAST(_this AS TIMESTAMP)
+  spark.format_number: >
+    (CASE WHEN 0 > _arg1 THEN '-' ELSE '' END || regexp_replace(_arg2 || CAST(CASE WHEN abs(_arg1) > 1e15
+    THEN CAST(abs(_arg1) AS BIGINT) ELSE CAST(CAST(abs(_arg1) AS FLOAT8) AS BIGINT) END AS TEXT),
+    '^0*([1-9][0-9]{' || length(_arg2) || ',}|[0-9]{' || length(_arg2) || '})$', '\1'))
+  spark.arraytostring: array_to_string(_this, _expression<, _null>)
   spark.arraycontains: (_expression = ANY(_this))
 
 reserved_words: >

@@ -13,11 +13,16 @@ portable: >
   safedivide sha sha2 strtotime strtounix struct timestampadd timestampdiff timestrtotime transform translate
   tsordsadd unixdate unixtostr varmap weekofyear
 
-untranslatable: date_part_of_another_field
+untranslatable: date_part_of_another_field number_format_other_than_zeros
 
 idioms:
   # The average of decimals would keep only a few more places, so a small rate would be 0.
   averaged: CAST(_this AS DOUBLE)
+  # As Fabricks spells it, but for the values that it would confuse with others.
+  sqlassay_text: coalesce(regexp_replace(CAST(_arg1 AS STRING), '^-1$|[*~]', '~$0'), '-1')
+  sqlassay_row_hash: >
+    md5(to_json(map_filter(from_json(to_json(struct(*), map('timestampFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSSXXX',
+    'timestampNTZFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS')), 'map<string,string>'), (name, value) -> name RLIKE '^.?[^_]')))
   # Other engines round where Spark cuts: a double to the even neighbour, and a decimal or a text away from zero.
   cast_to_integer: >
     CASE WHEN typeof(_this) IN ('double', 'float') THEN CAST(rint(CAST(_this AS DOUBLE)) AS _to)

@@ -6,6 +6,9 @@ traits: >
 
 # Where SQLite would make a value up, these raise: json_extract() quotes a bad path in its error.
 idioms:
+  # It has no digest, so the text stands for itself.
+  sqlassay_md5: _arg1
+  sqlassay_text: quote(_arg1)
   glob: (_this GLOB _expression)
   cast_of_null: "NULL"
   cast_to_integer: >

@@ -6,6 +6,10 @@ traits: >
   subqueries_need_aliases pads_compared_text
 
 idioms:
+  sqlassay_exact: hashbytes('SHA2_256', CONVERT(nvarchar(max), _arg1, 126))
+  sqlassay_md5: lower(CONVERT(char(32), hashbytes('MD5', _arg1), 2))
+  # The style keeps 16 digits of a float, and all of a time.
+  sqlassay_text: coalesce(N'"' + replace(CONVERT(nvarchar(max), _arg1, 126), N'"', N'""') + N'"', N'NULL')
   # compiler/translate/exactness/forms.py explains these. A number or a time outranks text, and so keeps its type.
   exactly.text: coalesce(_arg1, CAST(NULL AS nvarchar(1)) COLLATE Latin1_General_100_BIN2)
   # ISNULL gives its second value the type of its first, and so pads that of a char(n) again.

@@ -20,6 +20,9 @@ def readings(node: exp.Expr, source: Source) -> Iterator[Idiom]:
             if "truncating_cast" in source.traits:
                 yield Idiom("truncated_quotient")
             yield Idiom("whole_division")
+        case exp.Anonymous() if node.name.lower() == "format_number":
+            if not (len(node.expressions) == 2 and re.fullmatch(r"'0+'", node.expressions[1].sql())):
+                yield Idiom("number_format_other_than_zeros")
         case exp.Mod():
             yield Idiom("remainder")
         case exp.Literal() if not node.is_string and isinstance(node.parent, exp.Add | exp.Sub | exp.Mul):

@@ -16,6 +16,8 @@ from .times import arithmetic
 COMPARISONS = (exp.EQ, exp.NEQ, exp.GT, exp.GTE, exp.LT, exp.LTE, exp.NullSafeEQ, exp.NullSafeNEQ)
 _ORDERINGS = (exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between)
 _SUMS = (exp.Sum, exp.Avg, exp.Stddev, exp.StddevPop, exp.StddevSamp, exp.Variance, exp.VariancePop)
+_FIELDS = (exp.Quarter, exp.Hour, exp.Minute, exp.Second, exp.LastDay, exp.DateTrunc, exp.Dayname, exp.Monthname)
+_FIELD_CALLS = ("weekday", "date_part", "datepart")
 _PLAIN_TIME = re.compile(r"\d{4}-\d\d-\d\d([ T][\d:.]+)?")
 
 
@@ -33,6 +35,8 @@ def roles(node: exp.Expr, source: Source) -> Iterator[tuple[str, exp.Expr]]:
             yield from (("checked_addend", operand) for operand in (node.left, node.right) if not kind_of(operand))
         case exp.Div() | exp.IntDiv() | exp.Mod() if _may_be_zero(node.right.unnest()):
             yield "divisor", node.right
+    if "converts_text" in source.traits:
+        yield from _times_that_may_be_text(node)
     yield from (("column_as_a_truth", value) for value in _truths(node) if isinstance(value.unnest(), exp.Column))
     if isinstance(node, _ORDERINGS):
         yield from (("ordered_word", text) for text in _compared(node) if text.is_string and text.name[:1].isalpha())
@@ -43,6 +47,16 @@ def roles(node: exp.Expr, source: Source) -> Iterator[tuple[str, exp.Expr]]:
         yield from (("compared_with_a_written_time", operand) for _, operand in kinds)
     elif "converts_text" in source.traits and any(isinstance(operand, exp.Column) for _, operand in kinds):
         yield from (("compared_number", operand) for _, operand in kinds if operand.is_number)
+
+
+def _times_that_may_be_text(node: exp.Expr) -> Iterator[tuple[str, exp.Expr]]:
+    if isinstance(node, exp.TimestampAdd) and kind_of(node.this) not in TIMES:
+        yield "shifted_time", node.this
+    calls_for_a_field = isinstance(node, exp.Anonymous) and node.name.lower() in _FIELD_CALLS and node.expressions
+    time = node.expression if isinstance(node, exp.Extract) else node.this if isinstance(node, _FIELDS) else None
+    time = node.expressions[-1] if calls_for_a_field else time
+    if time and (isinstance(time, exp.Column) or time.is_string or kind_of(time) == "text"):
+        yield "time_with_fields", time
 
 
 def _truths(node: exp.Expr) -> list[exp.Expr]:
