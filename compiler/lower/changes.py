@@ -1,6 +1,7 @@
 """The steps of a job whose write takes the changes that its new rows make, in place of those rows."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 
 from ..capture.options import Capture
@@ -23,6 +24,13 @@ def as_published(node: WriteNode) -> WriteNode:
     if not node.changes:
         return node
     return replace(node, dataset=replace(node.changes.dataset, skip=node.dataset.skip), made_from=node.dataset)
+
+
+def restated(checks: Iterable[CheckQuery], write: WriteNode) -> list[CheckQuery]:
+    """The gates that must hold again of the changes. They cannot simply be run again, which would read the new rows."""
+    if not write.changes:
+        return list(checks)
+    return [replace(c, node=replace(c.node, unlisted=True)) for c in checks if holds_of_changes(c, write)]
 
 
 def holds_of_changes(check: CheckQuery, write: WriteNode) -> bool:
