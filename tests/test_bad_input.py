@@ -198,7 +198,7 @@ CASES = [
     (jobs(job(mode="invoke")), "j.yml:1:61 SA0105", "the mode 'invoke'"),
     (jobs(job(mode="compleet")), "j.yml:1:61 SA0101", "'complete'"),
     (jobs(job(mode="update")), "t.sql:1:1 SA0107", "__key"),
-    (jobs(job(options="change_data_capture: scd2")), "j.yml:1:92 SA0105", "'scd2'"),
+    (jobs(job(options="change_data_capture: scd0")), "j.yml:1:61 SA0105", "scd0 in the gold mode 'complete'"),
     (jobs(job(options="notebook: true")), "j.yml:1:71 SA0105", "'notebook'"),
     (jobs(job("tt")), "j.yml:1:41 SA0107", "shop/tt.sql"),
     (jobs(job().replace("job:", "jobs:")), "j.yml:1:3 SA0101", "Did you mean 'job'?"),
@@ -311,9 +311,9 @@ def test_runtime_configs_decide_steps_and_refusals(project):
     files |= {"rt/fabricks/conf.uc.yml": config, "rt/fabricks/conf.fabricks.yml": "- conf: { name: unused }"}
     folder = project({**files, "pyproject.toml": "[tool.fabricks]\nruntime = 'rt'\nconfig = 'rt/fabricks/conf.uc.yml'"})
     assert [fault.message for fault in sqlassay.validate(folder)] == [
-        "'metadata' is not supported",
+        "stamped.shop_t cannot run: 'metadata' is not supported",
         "these jobs are in no step's folder, so they are not read",
-        "a silver job is not supported",
+        "silver.shop_t cannot run: the mode 'complete' in a silver job is not supported",
     ]
     assert sqlassay.run(folder, select="mart.*")["mart.shop_t"].status == "pass"
 
