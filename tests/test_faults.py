@@ -6,6 +6,7 @@ from importlib.util import find_spec
 import pytest
 
 import sqlassay
+from fault_suite.dimension import SCD2
 from fault_suite.scenarios import SCENARIOS
 from fault_suite.trials import Trials, stride
 from sqlassay.faults import Code
@@ -16,7 +17,7 @@ def trials_for(dialect):
     return import_module(name).Trials if find_spec(name) else Trials
 
 
-@pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda scenario: scenario.name)
+@pytest.mark.parametrize("scenario", [*SCENARIOS, SCD2], ids=lambda scenario: scenario.name)
 def test_the_target_holds_old_or_checked_rows(writing_client, scenario, record_property):
     lab = writing_client.given(scenario.files)
     if refusals := sqlassay.validate(lab.folder, dialects=lab.dialect):

@@ -8,7 +8,7 @@ from ..model import Check, Dataset, MergeKeys
 from ..plan.loads import SiftNode
 from ..plan.nodes import BuildNode, CheckNode, Node, Plan, WriteNode
 from ..plan.order import strong_components
-from .changes import as_published, changes_stage, holds_of_changes
+from .changes import as_published, changes_stage, restated
 from .checks import lower_check
 from .forms import AnyNull, CheckQuery, Misfits, Mismatch, RowsWhere, RowTotal, Totals, WrongLength
 from .gates import Gate, with_gates
@@ -124,7 +124,7 @@ class Lowering:
         gates = dict.fromkeys(name for user in (node, *inner) for name in user.needs if name not in names)
         checked = (gate for name in gates if isinstance(gate := nodes.get(name), CheckNode))
         again = [*(gate for gate in checked if gate.dataset is node.dataset and not gate.check.quarantines), *inherited]
-        rechecks = (c for c in map(self.check, again) if _rounding_can_break(c) and holds_of_changes(c, node))
+        rechecks = restated(filter(_rounding_can_break, map(self.check, again)), node)
         node = as_published(node)
         return Publish(node, tuple(gates), self.check(keys) if keys else None, tuple(after), tuple(rechecks))
 

@@ -12,6 +12,7 @@ from contextlib import closing, suppress
 from functools import partial
 
 import sqlassay
+from fault_suite.dimension import reset_dimension
 from fault_suite.scenarios import BAD, GOOD, ILLEGAL, OLD, RIVAL
 from harness.lab import write_files
 from sqlassay.dialect import load_dialect
@@ -65,6 +66,10 @@ class Trials:
 
     def _start(self, origin, old=OLD):
         """A second table is empty in most trials, and missing in the rest."""
+        if self.scenario.strategy == "scd2":
+            reset_dimension(self.database, old)
+            self.database.execute(self._fill(origin))
+            return
         self._reset(origin, old)
         if self.scenario.second:
             is_missing = self.counts["statement fails"] and self.counts.total() % 3 == 0
@@ -249,7 +254,7 @@ class Trials:
 
     def both_read_their_target(self):
         """Two runs each append what the target lacks of the same rows."""
-        tops_up = self.scenario.strategy == "top up" or self.scenario.second == "watermark"
+        tops_up = self.scenario.strategy in ("top up", "scd2") or self.scenario.second == "watermark"
         for count in self._points_after_reading() if tops_up else ():
             self._start(GOOD)
             self._overlap(self._session(GOOD), self._session(GOOD), count)
