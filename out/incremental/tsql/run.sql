@@ -139,9 +139,9 @@ EXEC (N'CREATE PROCEDURE #sqlassay_screen @report nvarchar(max) OUT, @target nva
 EXEC (N'CREATE PROCEDURE #sqlassay_create @target nvarchar(max), @found nvarchar(max), @hints nvarchar(max) AS
   IF @@TRANCOUNT = 0 THROW 57000, ''not run: an error ended its transaction'', 1;
   DECLARE @beside nvarchar(300) = concat(quotename(parsename(@target, 3)) + ''.'', ''sys.sp_executesql''),
-    @schema sysname = parsename(@target, 2), @sql nvarchar(max) = ''CREATE SCHEMA '' + quotename(parsename(@target, 2));
-  EXEC @beside N''IF @sql IS NOT NULL AND schema_id(@schema) IS NULL EXEC (@sql)'',
-    N''@schema sysname, @sql nvarchar(max)'', @schema, @sql;
+    @sql nvarchar(max) = ''CREATE SCHEMA '' + quotename(parsename(@target, 2));
+  EXEC @beside N''IF @sql IS NOT NULL AND schema_id(parsename(@target, 2)) IS NULL EXEC (@sql)'',
+    N''@target nvarchar(max), @sql nvarchar(max)'', @target, @sql;
   EXEC #sqlassay_describe @found, @hints;
   SELECT @sql = string_agg(concat(quoted, '' '',
     CASE WHEN kind = ''text'' THEN ''nvarchar(max)'' WHEN kind = ''integer'' THEN ''bigint''
@@ -231,8 +231,8 @@ EXEC (N'CREATE PROCEDURE #sqlassay_write @target nvarchar(max), @strategy varcha
   FROM #sqlassay_column CROSS APPLY (SELECT count(*) FROM openjson(@keys)
     WHERE value = name COLLATE Latin1_General_100_CI_AS) AS role (is_key);
   DECLARE @pairs nvarchar(max) = '' FROM '' + @target + '' AS old JOIN '' + @rows + '' AS new ON '' + @match;
-  EXEC @beside N''SELECT @name = name FROM sys.identity_columns WHERE object_id = object_id(@target)'',
-    N''@target nvarchar(max), @name sysname OUT'', @target, @identity OUT;
+  EXEC @beside N''SELECT @identity = name FROM sys.identity_columns WHERE object_id = object_id(@target)'',
+    N''@target nvarchar(max), @identity sysname OUT'', @target, @identity OUT;
   SET @sql = iif(@identity COLLATE Latin1_General_100_CI_AS IN (SELECT name FROM #sqlassay_column),
     ''SET IDENTITY_INSERT '' + @target + '' ON; '', '''')
     + CASE WHEN @strategy = ''replace'' THEN ''DELETE FROM '' + @target + ''; ''
@@ -496,7 +496,8 @@ EXEC #sqlassay_run @report OUT, N'payments.quarantine', @part = 1, @needs = N'["
     ''#sqlassay_payments_set_aside_5b1969e14d'', @total OUT;
   EXEC #sqlassay_write N''[quality].[held_payments]'', ''append'', NULL, ''#sqlassay_typed_047b52da81''';
 EXEC @clear = #sqlassay_run @report OUT, N'db.reporting.payments', @needs = N'["payments.quarantine"]', @code = N'
-  SELECT @message = concat(concat(total, CASE total WHEN 1 THEN '' row'' ELSE '' rows'' END), '' appended'')
+  SELECT @rows = total, @message
+    = concat(concat(total, CASE total WHEN 1 THEN '' row'' ELSE '' rows'' END), '' appended'')
     FROM (SELECT count_big(*) AS total FROM #sqlassay_typed_e6b4c06d88) AS written';
 IF @clear = 1 COMMIT; ELSE IF @@TRANCOUNT > 0 ROLLBACK; DROP TABLE #sqlassay_typed_e6b4c06d88;
 EXEC #sqlassay_run @report OUT, N'payments.quarantine', @needs = N'["payments.set_aside", "db.reporting.payments"]',

@@ -126,9 +126,9 @@ EXEC (N'CREATE PROCEDURE #sqlassay_screen @report nvarchar(max) OUT, @target nva
 EXEC (N'CREATE PROCEDURE #sqlassay_create @target nvarchar(max), @found nvarchar(max), @hints nvarchar(max) AS
   IF @@TRANCOUNT = 0 THROW 57000, ''not run: an error ended its transaction'', 1;
   DECLARE @beside nvarchar(300) = concat(quotename(parsename(@target, 3)) + ''.'', ''sys.sp_executesql''),
-    @schema sysname = parsename(@target, 2), @sql nvarchar(max) = ''CREATE SCHEMA '' + quotename(parsename(@target, 2));
-  EXEC @beside N''IF @sql IS NOT NULL AND schema_id(@schema) IS NULL EXEC (@sql)'',
-    N''@schema sysname, @sql nvarchar(max)'', @schema, @sql;
+    @sql nvarchar(max) = ''CREATE SCHEMA '' + quotename(parsename(@target, 2));
+  EXEC @beside N''IF @sql IS NOT NULL AND schema_id(parsename(@target, 2)) IS NULL EXEC (@sql)'',
+    N''@target nvarchar(max), @sql nvarchar(max)'', @target, @sql;
   EXEC #sqlassay_describe @found, @hints;
   SELECT @sql = string_agg(concat(quoted, '' '',
     CASE WHEN kind = ''text'' THEN ''nvarchar(max)'' WHEN kind = ''integer'' THEN ''bigint''
@@ -218,8 +218,8 @@ EXEC (N'CREATE PROCEDURE #sqlassay_write @target nvarchar(max), @strategy varcha
   FROM #sqlassay_column CROSS APPLY (SELECT count(*) FROM openjson(@keys)
     WHERE value = name COLLATE Latin1_General_100_CI_AS) AS role (is_key);
   DECLARE @pairs nvarchar(max) = '' FROM '' + @target + '' AS old JOIN '' + @rows + '' AS new ON '' + @match;
-  EXEC @beside N''SELECT @name = name FROM sys.identity_columns WHERE object_id = object_id(@target)'',
-    N''@target nvarchar(max), @name sysname OUT'', @target, @identity OUT;
+  EXEC @beside N''SELECT @identity = name FROM sys.identity_columns WHERE object_id = object_id(@target)'',
+    N''@target nvarchar(max), @identity sysname OUT'', @target, @identity OUT;
   SET @sql = iif(@identity COLLATE Latin1_General_100_CI_AS IN (SELECT name FROM #sqlassay_column),
     ''SET IDENTITY_INSERT '' + @target + '' ON; '', '''')
     + CASE WHEN @strategy = ''replace'' THEN ''DELETE FROM '' + @target + ''; ''
@@ -323,7 +323,8 @@ IF @converted > 0 EXEC #sqlassay_run @report OUT, N'db.reporting.stock', @part =
 SELECT * FROM #sqlassay_typed_f41da4751d WHERE on_hand < 0';
 EXEC @clear = #sqlassay_run @report OUT, N'db.reporting.stock', @code = N'
   EXEC #sqlassay_write N''[reporting].[stock]'', ''merge'', N''["sku"]'', ''#sqlassay_typed_f41da4751d'';
-  SELECT @message = concat(concat(total, CASE total WHEN 1 THEN '' row'' ELSE '' rows'' END), '' merged'')
+  SELECT @rows = total, @message
+    = concat(concat(total, CASE total WHEN 1 THEN '' row'' ELSE '' rows'' END), '' merged'')
     FROM (SELECT count_big(*) AS total FROM #sqlassay_typed_f41da4751d) AS written';
 IF @clear = 1 COMMIT; ELSE IF @@TRANCOUNT > 0 ROLLBACK; DROP TABLE #sqlassay_typed_f41da4751d;
 DROP TABLE #sqlassay_stock_current_951b89f98f;
