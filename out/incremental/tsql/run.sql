@@ -138,10 +138,8 @@ EXEC (N'CREATE PROCEDURE #sqlassay_screen @report nvarchar(max) OUT, @target nva
 -- Creates a missing target for the rows of sqlassay_found, with types that leave later runs room.
 EXEC (N'CREATE PROCEDURE #sqlassay_create @target nvarchar(max), @found nvarchar(max), @hints nvarchar(max) AS
   IF @@TRANCOUNT = 0 THROW 57000, ''not run: an error ended its transaction'', 1;
-  DECLARE @beside nvarchar(300) = concat(quotename(parsename(@target, 3)) + ''.'', ''sys.sp_executesql''),
-    @sql nvarchar(max) = ''CREATE SCHEMA '' + quotename(parsename(@target, 2));
-  EXEC @beside N''IF @sql IS NOT NULL AND schema_id(parsename(@target, 2)) IS NULL EXEC (@sql)'',
-    N''@target nvarchar(max), @sql nvarchar(max)'', @target, @sql;
+  DECLARE @sql nvarchar(max) = ''CREATE SCHEMA '' + quotename(parsename(@target, 2));
+  IF @sql IS NOT NULL AND schema_id(parsename(@target, 2)) IS NULL EXEC (@sql);
   EXEC #sqlassay_describe @found, @hints;
   SELECT @sql = string_agg(concat(quoted, '' '',
     CASE WHEN kind = ''text'' THEN ''nvarchar(max)'' WHEN kind = ''integer'' THEN ''bigint''
@@ -156,32 +154,28 @@ EXEC (N'CREATE PROCEDURE #sqlassay_create @target nvarchar(max), @found nvarchar
 EXEC (N'CREATE PROCEDURE #sqlassay_fit @target nvarchar(max), @strategy varchar(7), @keys nvarchar(max), @into sysname,
   @staged sysname, @converted bigint OUT AS
   DECLARE @found nvarchar(max) = ''WITH sqlassay_found AS (SELECT * FROM '' + @staged + '') '', @sql nvarchar(max),
-    @stored nvarchar(max) = ''WITH sqlassay_found AS (SELECT * FROM '' + @target + '') '', @problem nvarchar(max),
-    @beside nvarchar(300) = concat(quotename(parsename(@target, 3)) + ''.'', ''sys.sp_executesql'');
+    @stored nvarchar(max) = ''WITH sqlassay_found AS (SELECT * FROM '' + @target + '') '', @problem nvarchar(max);
   IF object_id(@target) IS NULL EXEC #sqlassay_create @target, @found, '''';
   EXEC #sqlassay_describe @found, '''';
-  EXEC @beside N''
-  DECLARE @problem nvarchar(max);
-  SELECT @problem = string_agg(problem, ''''; '''') WITHIN GROUP (ORDER BY problem) FROM (SELECT DISTINCT CAST(CASE
-    WHEN c.name IS NULL THEN ''''the target has no column '''' + given.name COLLATE Latin1_General_100_CI_AS
+  SELECT @problem = string_agg(problem, ''; '') WITHIN GROUP (ORDER BY problem) FROM (SELECT DISTINCT CAST(CASE
+    WHEN c.name IS NULL THEN ''the target has no column '' + given.name COLLATE Latin1_General_100_CI_AS
     WHEN given.name IS NULL AND is_identity | is_computed | is_column_set = 0 AND generated_always_type = 0
-      AND system_type_id <> 189 AND default_object_id = 0 THEN ''''the query has no column '''' + c.name
-    WHEN (@strategy = ''''replace'''' OR @strategy = ''''merge'''' AND given.name IS NOT NULL
+      AND system_type_id <> 189 AND default_object_id = 0 THEN ''the query has no column '' + c.name
+    WHEN (@strategy = ''replace'' OR @strategy = ''merge'' AND given.name IS NOT NULL
         AND given.name COLLATE Latin1_General_100_CI_AS NOT IN (SELECT value FROM openjson(@keys)))
       AND (EXISTS (SELECT 1 FROM sys.foreign_keys AS k JOIN sys.foreign_key_columns ON constraint_object_id
         = k.object_id WHERE k.referenced_object_id = c.object_id AND referenced_column_id = c.column_id
         AND is_disabled = 0
-          AND iif(@strategy = ''''merge'''', update_referential_action, delete_referential_action) <> 0)
-      OR objectproperty(c.object_id, ''''TableHasForeignRef'''') = 1
-        AND has_perms_by_name(quotename(db_name()), ''''DATABASE'''', ''''VIEW DEFINITION'''') = 0
+          AND iif(@strategy = ''merge'', update_referential_action, delete_referential_action) <> 0)
+      OR objectproperty(c.object_id, ''TableHasForeignRef'') = 1
+        AND has_perms_by_name(quotename(db_name()), ''DATABASE'', ''VIEW DEFINITION'') = 0
         AND EXISTS (SELECT 1 FROM sys.index_columns
           WHERE object_id = c.object_id AND column_id = c.column_id AND key_ordinal > 0))
-    THEN ''''a foreign key would cascade from the target, or only VIEW DEFINITION can rule that out'''' END AS
+    THEN ''a foreign key would cascade from the target, or only VIEW DEFINITION can rule that out'' END AS
       nvarchar(max))
-  FROM (SELECT * FROM sys.columns WHERE object_id = object_id(@target, ''''U'''')) AS c
+  FROM (SELECT * FROM sys.columns WHERE object_id = object_id(@target, ''U'')) AS c
   FULL JOIN #sqlassay_column AS given ON given.name = c.name COLLATE Latin1_General_100_CI_AS) AS problems (problem);
-  IF @problem IS NOT NULL THROW 57000, @problem, 1'',
-    N''@target nvarchar(max), @strategy varchar(7), @keys nvarchar(max)'', @target, @strategy, @keys;
+  IF @problem IS NOT NULL THROW 57000, @problem, 1;
   EXEC #sqlassay_describe @stored, '''', 1;
   SELECT @found = ''WITH sqlassay_found AS (SELECT '' + string_agg(iif(differs = 1, kept,
     given.quoted) + '' AS '' + given.quoted, '', '') + '' FROM '' + @staged + '') '',
@@ -218,8 +212,7 @@ EXEC (N'CREATE PROCEDURE #sqlassay_fit @target nvarchar(max), @strategy varchar(
 EXEC (N'CREATE PROCEDURE #sqlassay_write @target nvarchar(max), @strategy varchar(7), @keys nvarchar(max),
   @rows sysname AS
   IF @@TRANCOUNT = 0 THROW 57000, ''not run: an error ended its transaction'', 1;
-  DECLARE @beside nvarchar(300) = concat(quotename(parsename(@target, 3)) + ''.'', ''sys.sp_executesql''),
-    @list nvarchar(max), @changes nvarchar(max), @match nvarchar(max), @inexact nvarchar(max),
+  DECLARE @list nvarchar(max), @changes nvarchar(max), @match nvarchar(max), @inexact nvarchar(max),
     @sql nvarchar(max) = ''WITH sqlassay_found AS (SELECT * FROM '' + @rows + '') '', @identity sysname;
   EXEC #sqlassay_describe @sql, '''';
   SELECT @list = string_agg(quoted, '', ''),
@@ -231,8 +224,7 @@ EXEC (N'CREATE PROCEDURE #sqlassay_write @target nvarchar(max), @strategy varcha
   FROM #sqlassay_column CROSS APPLY (SELECT count(*) FROM openjson(@keys)
     WHERE value = name COLLATE Latin1_General_100_CI_AS) AS role (is_key);
   DECLARE @pairs nvarchar(max) = '' FROM '' + @target + '' AS old JOIN '' + @rows + '' AS new ON '' + @match;
-  EXEC @beside N''SELECT @identity = name FROM sys.identity_columns WHERE object_id = object_id(@target)'',
-    N''@target nvarchar(max), @identity sysname OUT'', @target, @identity OUT;
+  SELECT @identity = name FROM sys.identity_columns WHERE object_id = object_id(@target);
   SET @sql = iif(@identity COLLATE Latin1_General_100_CI_AS IN (SELECT name FROM #sqlassay_column),
     ''SET IDENTITY_INSERT '' + @target + '' ON; '', '''')
     + CASE WHEN @strategy = ''replace'' THEN ''DELETE FROM '' + @target + ''; ''
