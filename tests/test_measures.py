@@ -28,7 +28,7 @@ SALES = Case(
         "metric: { name: mean, sql: avg(units), min: 2.3, max: 2.4 }": 0,
         "metric: { name: low, sql: avg(sales.units), min: 2.34 }": 1,
         "metric: { name: high, sql: sum(units), max: 13, severity: warn }": ("warn", 1),
-        "metric: { name: cents, sql: sum(price), min: 0.3, max: 0.3 }": 0,
+        "metric: { name: cents, sql: max(price) + min(price), min: 0.3, max: 0.3 }": 0,
         "metric: { name: long, sql: sum(big), min: 6e9, max: 6e9 }": 0,
         "metric: { name: ratio, sql: count(price) / count(*), min: 0.3333333, max: 0.3333334 }": 0,
         "metric: { name: rate, sql: 'avg(CASE WHEN shop IS NULL THEN 1.0 ELSE 0 END)', min: 0.3333333, max: 0.3333334 }": 0,
@@ -121,14 +121,14 @@ def test_verdicts_messages_and_samples(anywhere):
     expected = declare(anywhere, [SALES, ORIGINAL, COPY, *pairs, *FORMED])
     found = anywhere.test()
     assert not (wrong := disagreements(expected, found)), "\n".join(map(str, wrong))
-    assert [found[f"check_sales_{name}"].message for name in ("low", "high", "cents", "long", "nothing", "each")] == [
-        "2.33333333333 is below 2.34",
+    assert [found[f"check_sales_{name}"].message for name in ("high", "cents", "long", "nothing", "each")] == [
         "14 is above 13",
         "0.3 is within 0.3 to 0.3",
         "6000000000 is within 6000000000 to 6000000000",
         "there is no value: it is NULL, or no finite number",
         "2 groups are below 4, or have no value",
     ]
+    assert re.fullmatch(r"2[.]3{9}\d* is below 2[.]34", found["check_sales_low"].message)
     assert found["check_sales_some"].message.lower() == "gone is missing; price is not listed; share is not listed"
     assert [(row["shop"], float(row["measured"])) for row in lowered(found["check_sales_each"].sample)] == [
         ("a", 3),

@@ -17,7 +17,7 @@ _DAY = 86_400
 def series(spelling: "Spelling", form: Series, rows: Rows, time: Key, aggregate: str) -> str:
     """No name is given twice, since an alias can hide the column that it is made from. SQLite nests few subqueries."""
     q, calendar = spelling.q, form.calendar
-    step = f"{calendar.step} * " * (calendar.step > 1)
+    step = f"{calendar.step}e0 * " * (calendar.step > 1)
     oldest, week = calendar.step * calendar.season * form.seasons, 7 * _DAY // calendar.seconds
     # Where the clock skips an hour, the one before this is not the one with the number before.
     is_hourly = calendar.seconds < _DAY
