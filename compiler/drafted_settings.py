@@ -18,7 +18,7 @@ from .resources import dialect_names
 DEFAULT_DIALECT = "duckdb"
 SETTINGS_FILE = "sqlassay.yml"
 # What a table file holds that would mean something else, or nothing, under another dialect.
-_BOUND_KEYS = {"sql", "where", "file"}
+_BOUND_KEYS = {"sql", "where", "to_where", "derive", "file"}
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def _bound_files(files: ProjectFiles, is_replaced: Callable[[str], bool]) -> Ite
         name = path.lower()
         if name.startswith("pipelines/") and name.endswith(".sql"):
             yield path
-        elif name.startswith("checks/") and name.endswith(YAML_SUFFIXES) and not is_replaced(path):
+        elif name.startswith(("checks/", "rules/")) and name.endswith(YAML_SUFFIXES) and not is_replaced(path):
             yield from [path] * _is_bound(files.yaml(path) or Node.empty())
 
 
