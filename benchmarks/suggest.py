@@ -1,4 +1,4 @@
-"""Draft checks on one period of real data. Count the alarms on the next, and the damage planted in it that they flag."""
+"""Draft checks on one period of public data. Count the alarms on the next, and the damage planted in it that they flag."""
 
 import argparse
 import random

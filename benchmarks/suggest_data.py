@@ -48,6 +48,7 @@ DATA_SETS = {
                         {"birthMonth": 13, "birthDay": 32}),
         "franchises": Table(_BALL + "TeamsFranchises.csv"),
     }),
+    # Simulated, by its package's account.
     "groceries": DataSet(range(1, 13), {
         "transactions": Table(_SHOP + "transactions.parquet", "month(transaction_timestamp) + 12 * (year(transaction_timestamp) - 2017)",
                               False, "quantity sales_value retail_disc coupon_disc", "product_id", {"week": 60}),
