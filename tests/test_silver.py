@@ -38,7 +38,7 @@ def ran(lab, name="run", **options):
 @pytest.mark.parametrize("is_listed", [True, False])
 def test_every_mode(each_writer, is_listed):
     lab = each_writer
-    if not is_listed and lab.dialect not in ("duckdb", "spark", "databricks"):
+    if not is_listed and lab.dialect not in ("duckdb", "postgres", "spark", "databricks"):
         pytest.skip("it needs the columns")
     listed = "columns: [id, name, rank, __timestamp, __operation]," if is_listed else ""
     steps = """filter_where: "`ID` < 90", calculated_columns: { rank: rank * 10, name: "concat(name, '!')" }"""
@@ -93,14 +93,14 @@ def test_every_mode(each_writer, is_listed):
         assert (hashlib.md5(b"1*a").hexdigest(),) in held(lab, "silver.shop_a", "__key")
 
 
-def test_a_source_that_only_the_table_has_divides_its_reloads(duck):
+def test_a_source_that_only_the_table_has_divides_its_reloads(client):
     rows = "(1, 'x', 'reload', 1, 'f1'), (1, 'y', 'reload', 1, 'f1'), (2, 'x', 'reload', 2, 'f2'), (2, 'x', 'reload', 3, 'f3')"
     table = f"""CREATE SCHEMA raw; CREATE TABLE raw.shop_a AS SELECT id, __source, __operation,
-      make_date(2026, 1, d) AS __timestamp, {{ file: f }} AS __metadata
+      make_date(2026, 1, d) AS __timestamp, f AS __metadata
       FROM (VALUES {rows}) AS v (id, __source, __operation, d, f)"""
     silver = entry("a", "mode: update, change_data_capture: scd2")
-    ran(duck.given(runtime(entry("a", "mode: register, keys: [id]"), silver), table))
-    found = held(duck, "silver.shop_a", "__source, id, __is_current")
+    ran(client.given(runtime(entry("a", "mode: register, keys: [id]"), silver), table))
+    found = held(client, "silver.shop_a", "__source, id, __is_current")
     assert found == Counter([("x", 1, False), ("y", 1, True), ("x", 2, True)])
 
 
@@ -115,10 +115,16 @@ def test_latest_takes_only_reloads_and_a_registered_tables_checks_gate_its_reade
 
 def test_an_engine_without_a_star_that_leaves_columns_out_asks_for_them(faults):
     silver = entry("a", "mode: update, change_data_capture: scd1")
-    (fault,) = faults(runtime(silver=silver), dialects="postgres")
-    assert fault.message == "silver.shop_a cannot run: postgres needs the names of the columns that it reads"
+    (fault,) = faults(runtime(silver=silver), dialects="sqlite")
+    assert fault.message == "silver.shop_a cannot run: sqlite needs the names of the columns that it reads"
     assert not faults(runtime(silver=silver), dialects="duckdb")
-    assert not faults(runtime(silver=silver.replace("}, ", "}, columns: [id]")), dialects="postgres")
+    assert not faults(runtime(silver=silver.replace("}, ", "}, columns: [id]")), dialects="sqlite")
+
+
+def test_a_query_outside_a_run_asks_for_them_on_postgres(project):
+    folder = project(runtime(silver=entry("a", "mode: latest")))
+    with pytest.raises(sqlassay.ProjectError, match=r"only a run can tell the columns of silver\.shop_a"):
+        sqlassay.queries(folder, select="check_silver_shop_a_operation", dialect="postgres")
 
 
 @pytest.mark.parametrize("silver", ["mode: latest", "mode: latest, notebook: true"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..names import Name, Table
 from ..sql.query import GENERATED, as_identifier
@@ -30,7 +31,11 @@ class Columns:
     is_open: bool = False  # there are others, which only the database knows
 
     def __contains__(self, name: Name | str) -> bool:
-        return any(_folded(own) == _folded(name) for own in self.names)
+        return _folded(name) in self._folded_names
+
+    @cached_property
+    def _folded_names(self) -> frozenset[str]:
+        return frozenset(map(_folded, self.names))
 
     def among(self, *names: str) -> list[str]:
         return [name for name in names if name in self]
@@ -40,8 +45,8 @@ class Columns:
         return Columns(tuple(name for name in self.names if _folded(name) not in gone), self.is_open)
 
     def with_added(self, added: Iterable[Name | str]) -> "Columns":
-        new = (Name(name) if isinstance(name, str) else name for name in added if name not in self)
-        return Columns((*self.names, *new), self.is_open)
+        new = {_folded(name): Name(name) if isinstance(name, str) else name for name in added if name not in self}
+        return Columns((*self.names, *new.values()), self.is_open)
 
     @property
     def business(self) -> list[str]:
@@ -49,8 +54,6 @@ class Columns:
 
     def row_hash(self, *more: str) -> str:
         """Equal for rows whose business columns are. Each dialect's vocabulary spells the `sqlassay_` functions."""
-        if self.is_open:
-            return "sqlassay_row_hash()"
         return _digest([*(f"sqlassay_text({value})" for value in self.business), *more])
 
 
@@ -70,6 +73,9 @@ class Chain:
     def __init__(self, relation: str, columns: Columns) -> None:
         self.relation, self.columns = relation, columns  # where the chain has got to
         self.ctes: list[str] = []
+
+    def row_hash(self) -> str:
+        return f"sqlassay_row_hash({self.relation})" if self.columns.is_open else self.columns.row_hash()
 
     def aside(self, name: str, note: str, query: str) -> None:
         """A CTE that later links can join. The note becomes its comment."""

@@ -45,7 +45,9 @@ def parents_rows(parents: Sequence[Parent], wanted: Sequence[str], condition: st
 
 def _prepared(parent: Parent, wanted: Sequence[str], suffix: str, is_numbered: bool) -> Chain:
     chain, own = Chain(spelt(parent.table), parent.columns), parent.columns
-    unsure = own.with_added([*wanted, SOURCE, *(name for name, _ in parent.calculated)]).without(own.names)
+    unsure = own.with_added([*wanted, SOURCE, *parent.cleaned, *(name for name, _ in parent.calculated)]).without(
+        own.names
+    )
     if own.is_open and unsure.names:
         padding = ", ".join(f"NULL AS {spelt(name)}" for name in unsure.names)
         query = f"SELECT * FROM (SELECT *, 0 AS {_PARENT} FROM {chain.relation}) AS parent"
@@ -54,8 +56,7 @@ def _prepared(parent: Parent, wanted: Sequence[str], suffix: str, is_numbered: b
         chain.link(f"__padded{suffix}", note, query, own.with_added([_PARENT, *unsure.names]))
     elif not own.is_open:
         chain.link(f"__listed{suffix}", "", *chain.select({}, first=()))
-    if cleaned := [name for name in parent.cleaned if own.is_open or name in own]:
-        chain.columns = chain.columns.with_added(cleaned)
+    if cleaned := [name for name in parent.cleaned if name in chain.columns]:
         chain.step(f"__cleaned{suffix}", "", {name: _cleaned(spelt(name)) for name in cleaned})
     if parent.filter:
         chain.step(f"__filtered{suffix}", "", {}, where=parent.filter)
@@ -68,8 +69,8 @@ def _prepared(parent: Parent, wanted: Sequence[str], suffix: str, is_numbered: b
         chain.step(f"__sourced{suffix}", "", {SOURCE: _unless_given(SOURCE, chain, parent.source or parent.label)})
     by_keys = [*map(spelt, parent.keys), *([SOURCE] if parent.source or SOURCE in certain else [])]
     defaults = {
-        KEY: key_digest(by_keys) if parent.keys else chain.columns.row_hash(),
-        HASH: chain.columns.row_hash(),
+        KEY: key_digest(by_keys) if parent.keys else chain.row_hash(),
+        HASH: chain.row_hash(),
         OPERATION: parent.operation,
     }
     lacking = (name for name in defaults if name in wanted and name not in certain)

@@ -9,6 +9,7 @@ from sqlglot import exp, parse_one
 from sqlglot.errors import ErrorLevel, SqlglotError, UnsupportedError
 from sqlglot.tokenizer_core import TokenType
 
+from ..capture import OTHER_COLUMNS
 from ..faults import Code, ProjectError, refusal
 from ..sql.query import GENERATED, SQLGLOT_SLIPS, Query, backticks_ignore_case, sql_dialect, tokenize
 from ..sql.text import SqlText
@@ -22,6 +23,7 @@ from .idioms.operands import compared_texts, roles
 from .kinds import kind_of, with_kind
 from .layout import laid_out, without_null_order
 from .marks import is_settled, settled
+from .open_columns import leave_columns_to_the_script
 from .rewrites import adapt, fold_quoted
 from .vocabulary import load_vocabulary
 
@@ -73,6 +75,8 @@ class _Translation:
             for call in [call for call in tree.find_all(exp.Anonymous) if is_generated and call.name == _USERS]:
                 part = call.expressions[0].pop()
                 call.replace(self._with_exact_text(part if isinstance(part, exp.Func) else exp.paren(part)))
+            if is_generated and "lists_columns_as_it_runs" in self._target_words.traits:
+                leave_columns_to_the_script(tree)
             if not self._are_kin:
                 spell_out(tree, self._source.traits)
                 tree = tree if is_generated else self._with_exact_text(tree)
@@ -210,7 +214,11 @@ class _Translation:
     def _missing_functions(self, translated: Query) -> Iterator[str]:
         """sqlglot passes a function through by name where it knows no other. Unknown ones may be the user's own."""
         own = {call.name.lower() for call in self._query.tree.find_all(exp.Anonymous)} - self._source_words.functions
-        known = own | _CLAUSE_WORDS | {alias.name.lower() for alias in translated.tree.find_all(exp.TableAlias)}
+        known = (
+            own
+            | {OTHER_COLUMNS.lower(), *_CLAUSE_WORDS}
+            | {alias.name.lower() for alias in translated.tree.find_all(exp.TableAlias)}
+        )
         for token, following in pairwise(tokenize(translated.origin, translated.dialect)):
             name = token.text.lower()
             is_call = token.token_type == TokenType.VAR and following.token_type == TokenType.L_PAREN

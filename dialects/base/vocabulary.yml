@@ -20,7 +20,7 @@ idioms:
   subscript_from_zero: null
   glob: null
   # Only the SQL that we make for a job calls these. `sqlassay_text` must give no two values, NULL among them, one text,
-  # also once texts are joined by `*`. `sqlassay_row_hash` is a digest of the columns that do not start with `__`.
+  # also once texts are joined by `*`. `sqlassay_row_hash` is a digest of a relation's columns that do not start with `__`.
   sqlassay_exact: _arg1
   sqlassay_md5: md5(_arg1)
   sqlassay_text: null

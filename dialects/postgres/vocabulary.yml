@@ -3,6 +3,7 @@
 traits: >
   substring_clipped unbounded_decimal backslash_escapes_like word_boundary_is_y integer_division
   no_group_by_all subqueries_need_aliases cutting_cast fields_are_decimals folds_to_lower
+  lists_columns_as_it_runs
 
 untranslatable: division_of_an_uncast_sum
 
@@ -11,6 +12,9 @@ portable: >
   percentilecont percentiledisc regexpilike strtodate strtotime translate trunc unixtotime unnest
 
 idioms:
+  sqlassay_row_hash: >
+    (SELECT md5(coalesce(string_agg(key || ':' || CAST(value AS text), ',' ORDER BY key COLLATE "C"), ''))
+    FROM jsonb_each(to_jsonb(_arg1)) AS entries WHERE key ~ '^.?[^_]' AND jsonb_typeof(value) != 'null')
   sqlassay_text: quote_nullable(_arg1)
   # A locale would put 'b' between 'A' and 'Z'. A type that has no collation, such as an enum, ignores this one.
   ordered_word: (_this COLLATE "C")
