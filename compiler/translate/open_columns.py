@@ -1,4 +1,4 @@
-"""`* EXCEPT`, in a query that we made, for an engine that lacks it and can list a table's columns as the script runs."""
+"""`* EXCEPT`, in a query that we made, for an engine that lacks it and can list columns as the script runs."""
 
 from sqlglot import exp
 
