@@ -8,16 +8,17 @@ import sqlassay
 from harness.lab import job, sink_project
 from sqlassay.dialect import load_dialect
 from sqlassay.faults import Code
+from sqlassay.names import Table
 
 NEGATIVE = "range: { column: v, min: 0, on_fail: quarantine }"
 HELD = "SELECT id, sqlassay_checks FROM held ORDER BY id"
 
 
 @pytest.fixture
-def lab(writer):
-    if "quarantine" in load_dialect(writer.dialect).cannot:
+def lab(each_writer):
+    if "quarantine" in load_dialect(each_writer.dialect).cannot:
         pytest.skip("refused")
-    return writer
+    return each_writer
 
 
 def pipeline(checks, strategy="append", query="SELECT id, v FROM origin", more=""):
@@ -121,6 +122,34 @@ def test_a_job_sets_aside_only_new_rows_and_only_if_its_contract_holds(lab):
     lab.database.execute("UPDATE origin SET v = 1 WHERE id = 5")
     assert lab.run()["gold.shop_t"].message == "1 row appended; older rows left out: 3"
     assert ids(lab, "held") == [2, 4]
+
+
+def test_a_bad_event_never_enters_a_dimension(lab):
+    lab.database.create("origin", {"id": "int", "v": "int", "t": "timestamp"}, [(1, 5, "2026-01-01 00:00:00")])
+    options, extra = "change_data_capture: scd2, rectify_as_upserts: false", f"quarantine: held, checks: [{NEGATIVE}]"
+    files = {
+        "jobs.yml": job(mode="update", options=options, extra=extra),
+        "t.sql": "select id as __key, id, v, t as __timestamp, 'upsert' as __operation from origin",
+    }
+    assert lab.given(files).run().ok
+    lab.database.execute("INSERT INTO origin VALUES (1, -1, '2026-01-02 00:00:00'), (1, 6, '2026-01-03 00:00:00')")
+    assert lab.run().ok and lab.column("SELECT v FROM held") == [-1]
+    assert lab.column(f"SELECT v FROM {load_dialect(lab.dialect).quote(Table.parse('gold.shop_t'))} ORDER BY v") == [
+        5,
+        6,
+    ]
+
+
+def test_a_job_that_sits_the_run_out_sets_nothing_aside(lab):
+    origin(lab, (1, 5), (2, -1))
+    files = {
+        "jobs.yml": job(checks="skip: true", extra=f"quarantine: held, checks: [{NEGATIVE}]"),
+        "t.sql": "select id, v from origin",
+        "t.skip.sql": "select true as __skip, 'not today' as __message",
+    }
+    found = lab.given(files).run()
+    assert found.ok and found["gold.shop_t.quarantine"].status == "skipped"
+    assert is_missing(lab, "held") or ids(lab, "held") == []
 
 
 def test_a_target_may_not_round_a_row_into_one_that_offends(lab):

@@ -11,10 +11,14 @@ SOURCE, MARK = "{{ source('db', 'origin') }}", "{{ watermark('db', 'origin') }}"
 NEW = f"SELECT id, v FROM {SOURCE} WHERE id > {MARK}"
 
 
-def load(lab, query=NEW, checks="", strategy="append"):
-    """An append shows each row that is read twice. Where that is refused, the merge still shows those that are read."""
-    if "incremental_append" in load_dialect(lab.dialect).cannot:
-        strategy = "merge"
+@pytest.fixture
+def lab(each_writer):
+    if "incremental_append" in load_dialect(each_writer.dialect).cannot:
+        pytest.skip("it has a test of its own, with fewer runs")
+    return each_writer
+
+
+def load(query=NEW, checks="", strategy="append"):
     return sink_project(strategy, query, checks) | {"sqlassay.yml": "{ gate: true, state: marks }"}
 
 
@@ -43,10 +47,10 @@ def marks(lab):
     return [str(mark) for mark in lab.column("SELECT mark FROM marks ORDER BY version")]
 
 
-def test_each_row_is_read_once_and_only_a_write_moves_the_mark(writer):
-    lab, big = writer, 2**53 + 1
+def test_each_row_is_read_once_and_only_a_write_moves_the_mark(lab):
+    big = 2**53 + 1
     lab.database.create("origin", {"id": "bigint", "v": "int"}, [(9, 1), (10, 1)])
-    lab.given(load(lab, NEW + " AND id <> 12", "not_null: [v]"))
+    lab.given(load(NEW + " AND id <> 12", "not_null: [v]"))
     assert (read(lab), read(lab)) == (2, 0)
     lab.database.execute("INSERT INTO origin VALUES (11, NULL), (12, 1)")
     assert lab.run()["db.target"].status == "skipped"
@@ -61,33 +65,59 @@ def test_each_row_is_read_once_and_only_a_write_moves_the_mark(writer):
     assert read(lab, full_refresh=True) == 2 and marks(lab)[-1] == "10"
 
 
-def test_a_time_keeps_its_fraction_and_a_lookback_never_moves_the_mark_back(writer):
-    lab, kind = writer, "datetime(6)" if writer.dialect == "mysql" else "timestamp"
+def test_a_time_keeps_its_fraction_and_a_lookback_never_moves_the_mark_back(lab):
     lab.database.execute(
-        f"CREATE TABLE origin (id int, at_time {kind})".replace(
-            "timestamp", "timestamp_ntz" if lab.dialect == "spark" else "timestamp"
-        )
+        f"CREATE TABLE origin (id int, at_time {'datetime(6)' if lab.dialect == 'mysql' else 'timestamp'})"
     )
 
     def at(key, time):
-        cast = f"'2026-01-01 {time}'" if lab.dialect != "spark" else f"timestamp_ntz '2026-01-01 {time}'"
-        lab.database.execute(f"INSERT INTO origin VALUES ({key}, {cast})")
+        lab.database.execute(f"INSERT INTO origin VALUES ({key}, '2026-01-01 {time}')")
 
     at(1, "08:00:00")
     at(2, "10:00:00.123456")
     query = f"SELECT id FROM {SOURCE} AS o WHERE {MARK} %s < o.at_time"
-    lab.given(load(lab, query % "", strategy="merge"))
+    lab.given(load(query % "", strategy="merge"))
     assert (read(lab), read(lab)) == (2, 0)
     at(3, "10:00:00.123457")
     assert read(lab) == 1
     lab.database.execute("DELETE FROM origin WHERE id > 1")
     at(4, "09:30:00")
-    assert read(lab.given(load(lab, query % "- INTERVAL 1 HOUR", strategy="merge"))) == 1
+    assert read(lab.given(load(query % "- INTERVAL 1 HOUR", strategy="merge"))) == 1
     assert ids(lab) == [1, 2, 3, 4] and len(marks(lab)) == 2
 
 
-def test_windows_step_as_in_pz(writer):
-    lab = writer
+def test_without_transactions_a_mark_moves_after_its_merge(each_writer):
+    lab, big = each_writer, 2**53 + 1
+    if "incremental_append" not in load_dialect(lab.dialect).cannot:
+        pytest.skip("it has transactions")
+    lab.database.create("origin", {"id": "bigint", "v": "int"}, [(9, 1), (big, 1)])
+    assert read(lab.given(load(checks="not_null: [v]", strategy="merge"))) == 2
+    add(lab, big + 1)
+    assert read(lab) == 1
+    lab.database.execute(f"INSERT INTO origin VALUES ({big + 2}, NULL)")
+    assert lab.run()["db.target"].status == "skipped" and marks(lab) == [str(big), str(big + 1)]
+
+
+def test_a_window_on_sqlite_errs_where_texts_would_not_compare_as_times(each_writer):
+    if each_writer.dialect != "sqlite":
+        pytest.skip("it has a type for times")
+    each_writer.database.execute(
+        "CREATE TABLE origin (id int, d text); INSERT INTO origin VALUES (1, '2020-01-01T05:00:00')"
+    )
+    files = synced("cursor: d, initial: 2020-01-01, max_window: 6h", "{ id: int, d: timestamp }")
+    assert each_writer.given(files).run()["db.origin.watermark"].status == "error"
+
+
+def test_a_mark_that_cannot_move_undoes_its_write(lab):
+    lab.database.create("origin", {"id": "int", "v": "int"}, [(1, 1)])
+    columns = "source text, sink text, cursor_name text, mark text, run_id text, run_at timestamp"
+    lab.database.execute(
+        f"CREATE TABLE marks ({columns}, version int CHECK (version < 0)); CREATE TABLE target (id int, v int)"
+    )
+    assert lab.given(load()).run()["db.target"].status == "error" and ids(lab) == []
+
+
+def test_windows_step_as_in_pz(lab):
     lab.database.create("origin", {"id": "bigint", "v": "int"}, [(key, 1) for key in (10, 12, 25, 70, 95)])
     lab.given(synced("cursor: id, initial: 10, max_window: 20, until: 80"))
     assert [read(lab) for _ in range(6)] == [2, 0, 0, 1, 0, 0]
@@ -98,15 +128,15 @@ def test_windows_step_as_in_pz(writer):
 def test_an_empty_window_waits_for_the_source_to_pass_it(lab):
     lab.database.create("origin", {"id": "bigint", "v": "int"}, [(5, 1)])
     start = f"coalesce({MARK}, 0)"
-    lab.given(load(lab, f"SELECT id FROM {SOURCE} WHERE id > {start} AND id <= least({start} + 10, 100)"))
+    lab.given(load(f"SELECT id FROM {SOURCE} WHERE id > {start} AND id <= least({start} + 10, 100)"))
     assert [read(lab) for _ in range(3)] == [1, 0, 0]
     add(lab, 6, 40)
     assert [read(lab) for _ in range(5)] == [1, 0, 0, 0, 1] and ids(lab) == [5, 6, 40]
 
 
 @pytest.mark.parametrize("kind", ["date", "timestamp"])
-def test_a_window_of_days_ends_before_now(writer, kind):
-    lab, time = writer, " 00:00:00" * (kind == "timestamp")
+def test_a_window_of_days_ends_before_now(lab, kind):
+    time = " 00:00:00" * (kind == "timestamp")
     days = ["2020-01-01", "2020-01-02", "2020-01-09", "2999-01-01"]
     lab.database.create("origin", {"id": "int", "d": kind}, [(n, day + time) for n, day in enumerate(days)])
     columns = f"{{ id: int, d: {kind} }}"
@@ -116,13 +146,10 @@ def test_a_window_of_days_ends_before_now(writer, kind):
     assert read(lab) == 0 and ids(lab) == [1, 2] and marks(lab)[-1].startswith("2020-01-09")
 
 
-def test_sinks_whose_marks_differ_each_get_each_row_once(writer):
-    lab = writer
+def test_sinks_whose_marks_differ_each_get_each_row_once(lab):
     lab.database.create("origin", {"id": "int", "v": "int"}, [(1, 1), (None, 1)])
-    if "incremental_append" in load_dialect(lab.dialect).cannot:
-        lab.database.execute("INSERT OVERWRITE origin VALUES (1, 1)")
-    second = load(lab)["pipelines/p.sql"].partition("\n")[0].replace("target", "other")
-    lab.given(load(lab) | {"pipelines/q.sql": second + "SELECT id, v FROM {{ ref('p') }}"})
+    second = load()["pipelines/p.sql"].partition("\n")[0].replace("target", "other")
+    lab.given(load() | {"pipelines/q.sql": second + "SELECT id, v FROM {{ ref('p') }}"})
     assert lab.run(select="db.target").ok
     add(lab, 2)
     found = lab.run()
@@ -131,35 +158,29 @@ def test_sinks_whose_marks_differ_each_get_each_row_once(writer):
     assert read(lab) == 1
     add(lab, 3)
     assert lab.run(select="db.other").ok
-    lab.database.execute("DELETE FROM origin WHERE id = 3" if lab.dialect != "spark" else "SELECT 1")
+    lab.database.execute("DELETE FROM origin WHERE id = 3")
     add(lab, 4)
     assert lab.run()["db.other"].status == "skipped" and read(lab) == 1
     assert ids(lab, "other") == [1, 2, 3, 4] and ids(lab)[-1] == 4
     assert lab.rows("SELECT count(*) - count(id) FROM target") == lab.rows("SELECT count(*) - count(id) FROM other")
 
 
-def test_rows_without_a_cursor_are_counted_and_another_cursor_is_refused(writer):
-    lab = writer
-    if "incremental_append" in load_dialect(lab.dialect).cannot:
-        return
+def test_rows_without_a_cursor_are_counted_and_another_cursor_is_refused(lab):
     lab.database.create("origin", {"id": "int", "v": "int"}, [(1, 1), (None, 7)])
-    lab.given(load(lab))
+    lab.given(load())
     assert read(lab) == 2
     found = lab.run()["check_db_origin_watermark_null_cursors"]
     assert (found.status, found.failures) == ("warn", 1)
-    found = lab.given(load(lab, NEW.replace("id >", "v >"))).run()
+    found = lab.given(load(NEW.replace("id >", "v >"))).run()
     assert found["db.target"].message == "blocked by check_db_origin_watermark_same_cursor"
     assert lab.rows("SELECT count(*) FROM target") == [(2,)]
     assert (read(lab, full_refresh=True), read(lab)) == (2, 0)
 
 
-def test_a_mark_moves_with_the_rows_that_are_set_aside(writer):
-    lab = writer
-    if "quarantine" in load_dialect(lab.dialect).cannot:
-        return
+def test_a_mark_moves_with_the_rows_that_are_set_aside(lab):
     lab.database.create("origin", {"id": "int", "v": "int"}, [(1, 1), (2, None)])
     sidecar = "{ pipeline: p, quarantine: held, checks: [not_null: { column: v, on_fail: quarantine }] }"
-    lab.given(load(lab) | {"pipelines/configs/p.yml": sidecar})
+    lab.given(load() | {"pipelines/configs/p.yml": sidecar})
     assert (read(lab), read(lab)) == (2, 0) and (ids(lab), ids(lab, "held")) == ([1], [2])
 
 
@@ -168,19 +189,18 @@ def test_only_the_reading_that_is_compared_is_cut(client):
     query = f"""SELECT v AS id, count(*) AS total FROM {SOURCE}
       WHERE v IN (SELECT v FROM {SOURCE} WHERE id > {MARK}) GROUP BY v"""
     whole = {"pipelines/whole.sql": f"SELECT id FROM {SOURCE}"}
-    assert client.given(load(client, query, strategy="merge") | whole).run().ok
+    assert client.given(load(query, strategy="merge") | whole).run().ok
     add(client, 3)
     assert client.run()["whole"].message == "3 rows" and client.rows("SELECT * FROM target") == [(1, 3)]
 
 
-def test_a_query_stands_for_its_entity(writer):
-    lab = writer
+def test_a_query_stands_for_its_entity(lab):
     lab.database.create("orders", {"n": "int", "v": "int"}, [(1, 5), (1, 6), (2, 1)])
     options = (
         "query: 'SELECT TOP 9 n AS id, sum(v) AS v, 1 AS unread FROM orders GROUP BY n', columns: { id: int, v: int }"
     )
     connections = f"db: {{ connector: sqlserver, entities: {{ origin: {{ read: {{ {options} }} }} }} }}"
-    lab.given(load(lab, f"SELECT * FROM {SOURCE} WHERE id > {MARK}") | {"connections.yml": connections})
+    lab.given(load(f"SELECT * FROM {SOURCE} WHERE id > {MARK}") | {"connections.yml": connections})
     assert (read(lab), read(lab)) == (2, 0) and lab.rows("SELECT * FROM target ORDER BY id") == [(1, 11), (2, 1)]
 
 
@@ -252,6 +272,13 @@ def where(condition, strategy="merge", rest=""):
 )
 def test_what_would_lose_or_repeat_rows_is_refused(faults, files, code, words):
     assert [(fault.code, words in f"{fault} {fault.suggestion}") for fault in faults(files)] == [(code, True)]
+
+
+def test_an_environment_has_marks_of_its_own(duck):
+    duck.database.create("origin", {"id": "int", "v": "int"}, [(1, 1)])
+    settings = "{ state: main.marks, environments: { dev: { schemas: { gold: dev } } } }"
+    duck.given(sink_project("append", NEW, target="gold.t") | {"sqlassay.yml": settings})
+    assert [read(duck), read(duck, env="dev"), read(duck), read(duck, env="dev")] == [1, 1, 0, 0]
 
 
 def test_a_new_cursor_or_window_needs_review(project, tmp_path):

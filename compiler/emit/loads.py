@@ -81,17 +81,21 @@ CROSS JOIN ({sinks}) AS sinks LEFT JOIN (
 
     def _new_rows(self, reading: Reading) -> str:
         """The first branch is a range, which an index serves. The second is for a run in which a bound is NULL."""
-        cursor, rows = self._cursor(reading), f"SELECT * FROM {self._source(reading)}"
-        newest = "(SELECT newest FROM sqlassay_bounds)"
-        bounds = [(operator, f"(SELECT {value} FROM sqlassay_bounds)") for operator, value in reading.mark.bounds]
+        cursor, join = self._cursor(reading), self._spelling.q.bounds_join()
+        rows = f"SELECT {ROW_ALIAS}.* FROM {f'sqlassay_bounds {join} ' if join else ''}{self._source(reading)}"
+        bound = ("sqlassay_bounds.{}" if join else "(SELECT {} FROM sqlassay_bounds)").format
+        newest, bounds = bound("newest"), [(operator, bound(value)) for operator, value in reading.mark.bounds]
         within = [f"{cursor} {operator} {value}" for operator, value in bounds]
         unbounded = [
-            "(" + " OR ".join(f"{value} IS NULL" for _, value in bounds) + f") AND {newest} IS NOT NULL",
+            self._spelling.predicates.any_of(f"{value} IS NULL" for _, value in bounds),
+            f"{newest} IS NOT NULL",
             *(f"({value} IS NULL OR {test})" for (_, value), test in zip(bounds, within, strict=True) if bounds[1:]),
             f"({cursor} <= {newest} OR {cursor} IS NULL)",
         ]
         separator = "\n  AND "
-        return f"""WITH sqlassay_bounds AS ({indent(self._bounds(reading), 2)})
+        return f"""WITH sqlassay_bounds AS (
+  {indent(self._bounds(reading), 2)}
+)
 {rows}
 WHERE {separator.join([*within, f"{cursor} <= {newest}"])}
 UNION ALL {rows}
@@ -100,7 +104,7 @@ WHERE {separator.join(unbounded)}"""
     def _bounds(self, reading: Reading) -> str:
         """The bounds, `mark`, and `newest`, past which no row is read. If `is_behind`, that is a sink's mark."""
         marks, values = self._spelling.q.staged(reading.marks), reading.mark.values
-        since = f"SELECT mark, newest, 0 AS is_behind, started FROM {marks}"
+        since = f"SELECT mark, newest, 0 AS is_behind, started\nFROM {marks}"
         if len(reading.sinks) > 1:
             since = f"""SELECT lowest.mark, coalesce(min(other.mark), lowest.newest) AS newest,
   count(other.mark) AS is_behind, lowest.started FROM (

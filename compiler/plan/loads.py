@@ -43,7 +43,7 @@ def with_set_aside_rows(project: Project, faults: Faults) -> Project:
         if write := dataset.quarantine:
             rows = Dataset(f"{dataset.name}.set_aside", write.place, None, "table", writes=(write,))
             datasets.append(replace(rows, redact=dataset.redact, manual=dataset.manual, set_aside_from=dataset))
-        for check in dataset.checks if not write else ():
+        for check in dataset.checks if not (write or dataset.refusals) else ():
             if check.quarantines and not check.disabled:
                 remedy = "Add 'quarantine: <table>' to the sidecar or the job."
                 if dataset.storage == "existing":

@@ -12,6 +12,7 @@ BAD = [(1, "bad"), (3, "new")]  # a check refuses it
 ILLEGAL = [(1, "new"), (-3, "new")]  # every check passes, and the target's constraint refuses it
 
 _NOT_BAD = "accepted_values: { column: note, values: [new, rival] }"
+_NEW_ROWS = "SELECT id, note FROM {{ source('db', 'origin') }} WHERE id > {{ watermark('db', 'origin') }}"
 # `seen` is a view over the target. The limit is one that two appends break only together.
 _CONTRACT = """select 'fail' as __action, 'no' as __message from seen
 having count(*) > 5 or count(case when note = 'bad' then 1 end) > 0"""
@@ -77,8 +78,9 @@ def _quarantine():
 
 
 def _watermarked():
-    query = "SELECT id, note FROM {{ source('db', 'origin') }} WHERE id > {{ watermark('db', 'origin') }}"
-    files = sink_project("append", query, _NOT_BAD, "gold.shop_t") | {"sqlassay.yml": "{ gate: true, state: beside }"}
+    files = sink_project("append", _NEW_ROWS, _NOT_BAD, "gold.shop_t") | {
+        "sqlassay.yml": "{ gate: true, state: beside }"
+    }
     return Scenario("watermarked append", "append", files, "db.gold.shop_t", second="watermark")
 
 
@@ -91,6 +93,11 @@ def _contract_job(mode, strategy, key="id", script="run", reads="seen"):
     name = f"{'test of ' if script == 'test' else ''}{mode} job with a post-run contract on {reads}"
     return Scenario(name, strategy, files, key=key, most_rows=5, script=script)
 
+
+FIRST_LOAD = sink_project("append", _NEW_ROWS) | {
+    "sqlassay.yml": "state: marks",
+    "pipelines/configs/p.yml": "{ pipeline: p, quarantine: held, checks: [not_null: { column: note, on_fail: quarantine }] }",
+}
 
 SCENARIOS = [
     _sink("replace"),

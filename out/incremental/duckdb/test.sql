@@ -106,13 +106,16 @@ DROP VIEW IF EXISTS temp.main.sqlassay_found;
 -- db.erp.payments.new_rows (build, pipelines/payments.sql)
 DROP TABLE IF EXISTS temp.main.sqlassay_db_erp_payments_new_rows_4703282d07;
 CREATE OR REPLACE TEMP TABLE sqlassay_db_erp_payments_new_rows_4703282d07 AS
-SELECT * FROM (WITH sqlassay_bounds AS (SELECT mark, newest, 0 AS is_behind, started
-  FROM temp.main.sqlassay_db_erp_payments_watermark_b08192f6be)
-SELECT * FROM "erp"."payments" AS sqlassay_row
+SELECT * FROM (WITH sqlassay_bounds AS (
+  SELECT mark, newest, 0 AS is_behind, started
+  FROM temp.main.sqlassay_db_erp_payments_watermark_b08192f6be
+)
+SELECT sqlassay_row.* FROM "erp"."payments" AS sqlassay_row
 WHERE sqlassay_row."id" > (SELECT mark FROM sqlassay_bounds)
   AND sqlassay_row."id" <= (SELECT newest FROM sqlassay_bounds)
-UNION ALL SELECT * FROM "erp"."payments" AS sqlassay_row
-WHERE ((SELECT mark FROM sqlassay_bounds) IS NULL) AND (SELECT newest FROM sqlassay_bounds) IS NOT NULL
+UNION ALL SELECT sqlassay_row.* FROM "erp"."payments" AS sqlassay_row
+WHERE (SELECT mark FROM sqlassay_bounds) IS NULL
+  AND (SELECT newest FROM sqlassay_bounds) IS NOT NULL
   AND (sqlassay_row."id" <= (SELECT newest FROM sqlassay_bounds) OR sqlassay_row."id" IS NULL)
 ) WHERE sqlassay_clear('db.erp.payments.watermark');
 SET VARIABLE "result of db.erp.payments.new_rows" = coalesce((

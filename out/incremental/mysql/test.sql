@@ -132,57 +132,32 @@ SET @sqlassay_since = now(6), @sqlassay_columns = '[]', @sqlassay_problem = NULL
 DROP TEMPORARY TABLE IF EXISTS sqlassay_db_erp_payments_new_rows_4703282d07, sqlassay_typed_8fd9f9de5c;
 SET @sqlassay_query = if(@sqlassay = '1' AND version() NOT LIKE '%MariaDB%'
   AND 'sqlassay_db_erp_payments_watermark_b08192f6be' LIKE 'sqlassay%',
-  concat("CREATE TEMPORARY TABLE ", concat('sqlassay_d452a26019_', left(@sqlassay_run, 8)), " ENGINE=InnoDB AS SELECT *
-  FROM ", 'sqlassay_db_erp_payments_watermark_b08192f6be'), 'DO 0');
-PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
-SET @sqlassay_query = if(@sqlassay = '1' AND version() NOT LIKE '%MariaDB%'
-  AND 'sqlassay_db_erp_payments_watermark_b08192f6be' LIKE 'sqlassay%',
-  concat("CREATE TEMPORARY TABLE ", concat('sqlassay_3034ac40f8_', left(@sqlassay_run, 8)), " ENGINE=InnoDB AS SELECT *
-  FROM ", 'sqlassay_db_erp_payments_watermark_b08192f6be'), 'DO 0');
-PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
-SET @sqlassay_query = if(@sqlassay = '1' AND version() NOT LIKE '%MariaDB%'
-  AND 'sqlassay_db_erp_payments_watermark_b08192f6be' LIKE 'sqlassay%',
-  concat("CREATE TEMPORARY TABLE ", concat('sqlassay_5c9a75be38_', left(@sqlassay_run, 8)), " ENGINE=InnoDB AS SELECT *
-  FROM ", 'sqlassay_db_erp_payments_watermark_b08192f6be'), 'DO 0');
-PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
-SET @sqlassay_query = if(@sqlassay = '1' AND version() NOT LIKE '%MariaDB%'
-  AND 'sqlassay_db_erp_payments_watermark_b08192f6be' LIKE 'sqlassay%',
-  concat("CREATE TEMPORARY TABLE ", concat('sqlassay_e402ba50c5_', left(@sqlassay_run, 8)), " ENGINE=InnoDB AS SELECT *
+  concat("CREATE TEMPORARY TABLE ", concat('sqlassay_e01e02a30c_', left(@sqlassay_run, 8)), " ENGINE=InnoDB AS SELECT *
   FROM ", 'sqlassay_db_erp_payments_watermark_b08192f6be'), 'DO 0');
 PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
 SET @sqlassay = if(@sqlassay = '1', concat("
   CREATE TEMPORARY TABLE sqlassay_db_erp_payments_new_rows_4703282d07 ENGINE=InnoDB AS
-  WITH sqlassay_bounds AS (SELECT mark, newest, 0 AS is_behind, started
-  FROM sqlassay_db_erp_payments_watermark_b08192f6be), sqlassay_cte_3 AS (SELECT mark, newest, 0 AS is_behind, started
+  WITH sqlassay_bounds AS (
+  SELECT mark, newest, 0 AS is_behind, started
+  FROM sqlassay_db_erp_payments_watermark_b08192f6be
+), sqlassay_cte_0 AS (
+  SELECT mark, newest, 0 AS is_behind, started
   FROM ",
     if(version() NOT LIKE '%MariaDB%' AND 'sqlassay_db_erp_payments_watermark_b08192f6be' LIKE 'sqlassay%',
-    concat('sqlassay_d452a26019_', left(@sqlassay_run, 8)), 'sqlassay_db_erp_payments_watermark_b08192f6be'),
-    " AS `sqlassay_db_erp_payments_watermark_b08192f6be`), sqlassay_cte_2 AS (SELECT mark, newest, 0 AS is_behind, started
-  FROM ",
-    if(version() NOT LIKE '%MariaDB%' AND 'sqlassay_db_erp_payments_watermark_b08192f6be' LIKE 'sqlassay%',
-    concat('sqlassay_3034ac40f8_', left(@sqlassay_run, 8)), 'sqlassay_db_erp_payments_watermark_b08192f6be'),
-    " AS `sqlassay_db_erp_payments_watermark_b08192f6be`), sqlassay_cte_1 AS (SELECT mark, newest, 0 AS is_behind, started
-  FROM ",
-    if(version() NOT LIKE '%MariaDB%' AND 'sqlassay_db_erp_payments_watermark_b08192f6be' LIKE 'sqlassay%',
-    concat('sqlassay_5c9a75be38_', left(@sqlassay_run, 8)), 'sqlassay_db_erp_payments_watermark_b08192f6be'),
-    " AS `sqlassay_db_erp_payments_watermark_b08192f6be`), sqlassay_cte_0 AS (SELECT mark, newest, 0 AS is_behind, started
-  FROM ",
-    if(version() NOT LIKE '%MariaDB%' AND 'sqlassay_db_erp_payments_watermark_b08192f6be' LIKE 'sqlassay%',
-    concat('sqlassay_e402ba50c5_', left(@sqlassay_run, 8)), 'sqlassay_db_erp_payments_watermark_b08192f6be'),
-    " AS `sqlassay_db_erp_payments_watermark_b08192f6be`)
-SELECT * FROM `erp`.`payments` AS sqlassay_row
-WHERE sqlassay_row.`id` > (SELECT mark FROM sqlassay_bounds)
-  AND sqlassay_row.`id` <= (SELECT newest FROM sqlassay_cte_3 AS sqlassay_bounds)
-UNION ALL SELECT * FROM `erp`.`payments` AS sqlassay_row
-WHERE ((SELECT mark FROM sqlassay_cte_2 AS sqlassay_bounds) IS NULL) AND (SELECT newest FROM sqlassay_cte_1 AS sqlassay_bounds) IS NOT NULL
-  AND (sqlassay_row.`id` <= (SELECT newest FROM sqlassay_cte_0 AS sqlassay_bounds) OR sqlassay_row.`id` IS NULL)"),
-    @sqlassay_idle);
+    concat('sqlassay_e01e02a30c_', left(@sqlassay_run, 8)), 'sqlassay_db_erp_payments_watermark_b08192f6be'),
+    " AS `sqlassay_db_erp_payments_watermark_b08192f6be`
+)
+SELECT sqlassay_row.* FROM sqlassay_bounds STRAIGHT_JOIN `erp`.`payments` AS sqlassay_row
+WHERE sqlassay_row.`id` > sqlassay_bounds.mark
+  AND sqlassay_row.`id` <= sqlassay_bounds.newest
+UNION ALL SELECT sqlassay_row.* FROM sqlassay_cte_0 AS sqlassay_bounds STRAIGHT_JOIN `erp`.`payments` AS sqlassay_row
+WHERE sqlassay_bounds.mark IS NULL
+  AND sqlassay_bounds.newest IS NOT NULL
+  AND (sqlassay_row.`id` <= sqlassay_bounds.newest OR sqlassay_row.`id` IS NULL)"), @sqlassay_idle);
 PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay;
 SET @sqlassay = row_count() >= 0, @sqlassay_rows_8fd9f9de5c = row_count(); DROP PREPARE sqlassay;
-SET @sqlassay_query = if(@sqlassay_run IS NOT NULL, concat("DROP TEMPORARY TABLE IF EXISTS ",
-  concat('sqlassay_d452a26019_', left(@sqlassay_run, 8)), ', ', concat('sqlassay_3034ac40f8_', left(@sqlassay_run, 8)),
-    ', ', concat('sqlassay_5c9a75be38_', left(@sqlassay_run, 8)), ', ',
-    concat('sqlassay_e402ba50c5_', left(@sqlassay_run, 8))), 'DO 0');
+SET @sqlassay_query = if(@sqlassay_run IS NOT NULL,
+  concat("DROP TEMPORARY TABLE IF EXISTS ", concat('sqlassay_e01e02a30c_', left(@sqlassay_run, 8))), 'DO 0');
 PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
 SET @sqlassay = 0, @sqlassay_node8fd9f9de5c_db_erp_payments_new_rows
   = CASE WHEN @sqlassay = '1' THEN json_array('pass', NULL,

@@ -141,13 +141,16 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'db.erp.payments.new
   ARRAY['db.erp.payments.watermark'], $code$
   DROP TABLE IF EXISTS pg_temp.sqlassay_db_erp_payments_new_rows_4703282d07 CASCADE;
   EXECUTE 'CREATE TEMP TABLE sqlassay_db_erp_payments_new_rows_4703282d07 AS ' || $sql$
-    WITH sqlassay_bounds AS (SELECT mark, newest, 0 AS is_behind, started
-      FROM sqlassay_db_erp_payments_watermark_b08192f6be)
-    SELECT * FROM "erp"."payments" AS sqlassay_row
+    WITH sqlassay_bounds AS (
+      SELECT mark, newest, 0 AS is_behind, started
+      FROM sqlassay_db_erp_payments_watermark_b08192f6be
+    )
+    SELECT sqlassay_row.* FROM "erp"."payments" AS sqlassay_row
     WHERE sqlassay_row."id" > (SELECT mark FROM sqlassay_bounds)
       AND sqlassay_row."id" <= (SELECT newest FROM sqlassay_bounds)
-    UNION ALL SELECT * FROM "erp"."payments" AS sqlassay_row
-    WHERE ((SELECT mark FROM sqlassay_bounds) IS NULL) AND (SELECT newest FROM sqlassay_bounds) IS NOT NULL
+    UNION ALL SELECT sqlassay_row.* FROM "erp"."payments" AS sqlassay_row
+    WHERE (SELECT mark FROM sqlassay_bounds) IS NULL
+      AND (SELECT newest FROM sqlassay_bounds) IS NOT NULL
       AND (sqlassay_row."id" <= (SELECT newest FROM sqlassay_bounds) OR sqlassay_row."id" IS NULL)$sql$;
   GET DIAGNOSTICS total = ROW_COUNT; ANALYZE sqlassay_db_erp_payments_new_rows_4703282d07;
   status := 'pass'; message := total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END;$code$); END $$;

@@ -121,14 +121,16 @@ DROP TABLE IF EXISTS temp.sqlassay_db_erp_payments_new_rows_4703282d07;
 REPLACE INTO sqlassay_result (node, status, message) SELECT 'db.erp.payments.new_rows', 'started', NULL
 WHERE NOT EXISTS (SELECT 1 FROM sqlite_temp_master WHERE name = 'sqlassay_db_erp_payments_new_rows_4703282d07')
   AND 'db.erp.payments.watermark' IN sqlassay_clear;
-CREATE TEMP TABLE sqlassay_db_erp_payments_new_rows_4703282d07 AS SELECT *
-  FROM (WITH sqlassay_bounds AS (SELECT mark, newest, 0 AS is_behind, started
-  FROM sqlassay_db_erp_payments_watermark_b08192f6be)
-SELECT * FROM `erp.payments` AS sqlassay_row
+CREATE TEMP TABLE sqlassay_db_erp_payments_new_rows_4703282d07 AS SELECT * FROM (WITH sqlassay_bounds AS (
+  SELECT mark, newest, 0 AS is_behind, started
+  FROM sqlassay_db_erp_payments_watermark_b08192f6be
+)
+SELECT sqlassay_row.* FROM `erp.payments` AS sqlassay_row
 WHERE sqlassay_row.`id` > (SELECT mark FROM sqlassay_bounds)
   AND sqlassay_row.`id` <= (SELECT newest FROM sqlassay_bounds)
-UNION ALL SELECT * FROM `erp.payments` AS sqlassay_row
-WHERE ((SELECT mark FROM sqlassay_bounds) IS NULL) AND (SELECT newest FROM sqlassay_bounds) IS NOT NULL
+UNION ALL SELECT sqlassay_row.* FROM `erp.payments` AS sqlassay_row
+WHERE (SELECT mark FROM sqlassay_bounds) IS NULL
+  AND (SELECT newest FROM sqlassay_bounds) IS NOT NULL
   AND (sqlassay_row.`id` <= (SELECT newest FROM sqlassay_bounds) OR sqlassay_row.`id` IS NULL)
 ) LIMIT iif(('db.erp.payments.new_rows', 'started') IN sqlassay_at, -1, 0);
 UPDATE sqlassay_result SET status = 'pass', message = (SELECT count(*) || iif(count(*) = 1, ' row', ' rows')

@@ -317,13 +317,16 @@ DROP TABLE IF EXISTS #sqlassay_db_erp_payments_new_rows_4703282d07;
   CREATE TABLE #sqlassay_db_erp_payments_new_rows_4703282d07 (sqlassay_empty bit);
 EXEC #sqlassay_run @report OUT, N'db.erp.payments.new_rows', @needs = N'["db.erp.payments.watermark"]',
   @into = '#sqlassay_db_erp_payments_new_rows_4703282d07', @ctes = N'
-  sqlassay_bounds AS (SELECT mark, newest, 0 AS is_behind, started FROM #sqlassay_db_erp_payments_watermark_b08192f6be)',
-    @query = N'
-  SELECT * FROM [erp].[payments] AS sqlassay_row
+  sqlassay_bounds AS (
+  SELECT mark, newest, 0 AS is_behind, started
+  FROM #sqlassay_db_erp_payments_watermark_b08192f6be
+)', @query = N'
+  SELECT sqlassay_row.* FROM [erp].[payments] AS sqlassay_row
   WHERE sqlassay_row.[id] > (SELECT mark FROM sqlassay_bounds)
     AND sqlassay_row.[id] <= (SELECT newest FROM sqlassay_bounds)
-  UNION ALL SELECT * FROM [erp].[payments] AS sqlassay_row
-  WHERE ((SELECT mark FROM sqlassay_bounds) IS NULL) AND (SELECT newest FROM sqlassay_bounds) IS NOT NULL
+  UNION ALL SELECT sqlassay_row.* FROM [erp].[payments] AS sqlassay_row
+  WHERE (SELECT mark FROM sqlassay_bounds) IS NULL
+    AND (SELECT newest FROM sqlassay_bounds) IS NOT NULL
     AND (sqlassay_row.[id] <= (SELECT newest FROM sqlassay_bounds) OR sqlassay_row.[id] IS NULL)';
 
 -- payments (build, pipelines/payments.sql)
