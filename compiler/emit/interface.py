@@ -269,6 +269,8 @@ class ScriptMacros(Protocol):
     def typed_marks(self, found: str, reading: Reading) -> str:
         """The rows of the query `found`, with `written` as `mark`, in the type of `newest`."""
 
+    def bounds_join(self) -> str: ...
+
     def mark_text(self, value: str) -> str:
         """A cursor's value as the state table keeps it, with nothing lost."""
 
