@@ -6,7 +6,9 @@ from functools import cache
 
 from sqlglot import exp
 
+from ..capture import OTHER_COLUMNS
 from ..dialect.text import as_written, indent, paragraph
+from ..faults import Code, refusal
 from ..lower.forms import AnyTypeList, CheckQuery, InList, Misfits, RowsWhere
 from ..lower.values import Moment, Values
 from ..model import Dataset, reads_times
@@ -88,6 +90,12 @@ class Standalone:
                 return None
             pending += (new := [parent for parent in self._parents(pending.pop()) if parent not in found])
             found.update(dict.fromkeys(new))
+        translated = self._spelling.user_sql.translated
+        for job in (d for d in found if d.job and d.query and OTHER_COLUMNS in translated(d.query).text):
+            if most is None:
+                message = f"only a run can tell the columns of {job.job}, so its rows have no query of their own"
+                raise refusal(Code.UNSUPPORTED, job.place, message, "List them in the job's 'columns'.")
+            return None
         groups = strong_components(found, self._parents) if len(found) > 1 else [list(found)]
         return tuple(dataset for group in groups for dataset in group)
 
