@@ -76,7 +76,8 @@ def targets_of(plan: Plan) -> list[Table]:
 
 def names_databases(program: Program) -> bool:
     """Whether any table may be in another database, whose catalog only a batch that runs there can read."""
-    return any(len(table.parts) > 2 for node in program.nodes for table in _tables_of(node))
+    tables = [*targets_of(program.plan), *(table for node in program.nodes for table in _tables_of(node))]
+    return any(len(table.parts) > 2 for table in tables)
 
 
 def reads_catalog(program: Program) -> bool:
