@@ -227,7 +227,6 @@ def test_a_file_matches_a_table(duck):
     [
         ("metric: { name: m, sql: v, min: 0 }", "'v' is not inside an aggregate"),
         ("metric: { name: m, sql: sum(v) + w, min: 0 }", "'w' is not inside an aggregate"),
-        ("metric: { name: m, sql: 'max(v, w)', min: 0 }", "is not inside an aggregate"),
         ("metric: { name: m, sql: '1', min: 0 }", "aggregates none"),
         ("metric: { name: m, sql: (SELECT max(v) FROM u), min: 0 }", "aggregates none"),
         ("metric: { name: m, sql: sum(v) OVER (), min: 0 }", "a window"),
@@ -244,7 +243,7 @@ def test_a_file_matches_a_table(duck):
         ("metric: { name: m, sql: sum(v), max_change: 5% }", "'history'"),
         ("matches: { to: u, keys: [id] }", "columns"),
         ("matches: { to: u, keys: [id], columns: [v], to_keys: [a, b] }", "'to_keys' has 2"),
-        ("matches: { to: u, keys: [id], columns: [v], tolerance: -1 }", "not negative"),
+        ("matches: { to: u, keys: [id], columns: [v], tolerance: -1 }", "The minimum is 0"),
         ("row_count: { min: 1, tolerance: 1 }", "'equals'"),
         ("pattern: { column: v, regex: a, format: url }", "one of 'regex' and 'format'"),
         ("pattern: { column: v }", "one of 'regex' and 'format'"),
@@ -275,3 +274,9 @@ def test_the_moments_of_a_repeated_hour_are_two_keys(lab):
     moments = "(VALUES (TIMESTAMPTZ '2024-10-27 00:30:00Z'), (TIMESTAMPTZ '2024-10-27 01:30:00Z')) AS given (v)"
     lab.checks("matches: { to: t, keys: [v], columns: [] }", sql=f"CREATE TABLE t AS SELECT * FROM {moments}")
     assert lab.given({"sqlassay.yml": "timezone: Europe/Paris"}).test().ok
+
+
+def test_sqlites_max_of_two_values_is_no_aggregate(faults):
+    check = "metric: { name: m, sql: 'max(v, w)', min: 0 }"
+    (fault,) = faults({"sqlassay.yml": "dialect: sqlite", "checks/t.yml": f"{{ table: t, checks: [{check}] }}"})
+    assert "'v' is not inside an aggregate" in fault.message
