@@ -6,6 +6,7 @@ import shlex
 import subprocess
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
+from itertools import pairwise
 
 import pytest
 
@@ -316,3 +317,34 @@ def test_the_manifest_has_them_and_diff_ranks_them(project, tmp_path):
     compiled.write(tmp_path / "old")
     (change,) = sqlassay.diff(tmp_path / "old/duckdb/manifest.json", project(WITH_DEFAULT)).changes
     assert change.rank == "review" and "the default of the parameter `day` changed" in change.findings[0].message
+
+
+@CLIENTS
+def test_whichever_statement_fails_no_load_gets_an_earlier_value_or_the_default(anywhere):
+    lab = anywhere.given(sink_project("append", "SELECT {{ param('n') }} AS id"))
+    lab.given({"sqlassay.yml": "params: { n: { type: integer, default: 0 } }"}).database.create("target", {"id": "int"})
+    parts = sqlassay.compile(lab.folder, dialects=lab.dialect).statements[f"{lab.dialect}/run.sql"]
+    start = next(place for place, sql in enumerate(parts) if sql.startswith("-- PARAMETERS"))
+    end = next(place for place, sql in enumerate(parts) if sql.startswith("-- p (build"))
+    runs = [(1, parts)]
+    for place in range(start, end):
+        runs += [(1, parts), (2, (*parts[:place], "SELECT sqlassay_absent", *parts[place + 1 :]))]
+    again = "DROP TABLE IF EXISTS temp.param_n;\n" if lab.dialect == "sqlite" else ""
+    mark = "INSERT INTO target VALUES ({});\n".format
+    script = "".join(mark(-n) + again + giving(lab, n=str(n)) + ";\n".join(sql) + ";\n" for n, sql in runs)
+    client(lab, script, "continue")
+    stored = lab.column(
+        "SELECT id FROM target"
+        + {"duckdb": " ORDER BY rowid", "postgres": " ORDER BY xmin::text::int"}.get(lab.dialect, "")
+    )
+    assert all(value == -before for before, value in pairwise(stored) if value >= 0), stored
+    assert stored.count(1) == stored.count(-1) == end - start + 1
+
+
+def test_quarantine_and_history_follow_a_value(runner):
+    lab = runner.given(sink_project("replace"), "CREATE TABLE origin (id int); INSERT INTO origin VALUES (1), (5)")
+    check = "expression: { name: e, sql: \"id > {{ param('n') }}\", on_fail: quarantine }"
+    lab.given({"pipelines/configs/p.yml": f"{{ pipeline: p, quarantine: held, checks: [{check}] }}"})
+    assert lab.given({"sqlassay.yml": "{ history: runs, params: { n: { type: integer } } }"}).run(params={"n": 3}).ok
+    assert (lab.column("SELECT id FROM target"), lab.column("SELECT id FROM held")) == ([5], [1])
+    assert list(sqlassay.rows(lab.folder, db=lab.database.url, select="p", params={"n": 3})) == [{"id": 1}]

@@ -221,3 +221,39 @@ def test_bad_usage_says_what_to_do(project, capsys, monkeypatch, arguments, word
     monkeypatch.chdir(project(FILE))
     assert main(["rows", *arguments]) == 2
     assert words in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("ending", ["csv", "jsonl"])
+def test_values_too_large_for_a_scans_memory_come_once_each(project, tmp_path, monkeypatch, ending):
+    monkeypatch.setattr("sqlassay.execute.duckdb_session._SCAN_MEGABYTES", 0)
+    with duckdb.connect(tmp_path / "a.duckdb") as connection:
+        large = "(SELECT string_agg(md5(range::TEXT)) FROM range(900000))"
+        connection.execute(
+            f"CREATE TABLE t AS SELECT range AS id, if(id = 299000, {large}, NULL) AS s FROM range(300000)"
+        )
+    folder, file = (
+        project({"checks/t.yml": "{ table: t, checks: [range: { column: id, max: -1 }] }"}),
+        tmp_path / f"a.{ending}",
+    )
+    assert sqlassay.rows(folder, db=tmp_path / "a.duckdb", out=file) == 300_000
+    assert len(set(file.read_text().splitlines())) == 300_000 + (ending == "csv")
+
+
+def test_a_check_on_figures_gives_them_only_if_it_fails(runner):
+    sql = """CREATE TABLE t AS SELECT current_date - CAST(n AS int) AS day, n AS pay
+      FROM generate_series(1, 60) AS g (n), generate_series(1, 50) AS h (m) WHERE n > 1"""
+    checks = (
+        "anomaly: { name: a, sql: count(*), time: day, per: day }",
+        "metric: { name: b, sql: count(*), max_change: 10% }",
+        "freshness: { name: c, column: day, max_age: 1h }",
+        "metric: { name: d, sql: max(pay), max: 1 }",
+    )
+    lab = runner.given({"checks/t.yml": f"{{ table: t, redact: [pay], checks: [{', '.join(checks)}] }}"}, sql)
+    assert lab.given({"sqlassay.yml": "{ name: shop, history: runs }"}).test()["check_t_b"].status == "pass"
+    assert list(rows_of(lab, "check_t_b")) == []
+    lab.database.execute("DELETE FROM t WHERE pay > 50")
+    (anomaly,), (change,), (stale,) = (list(rows_of(lab, f"check_t_{name}")) for name in "abc")
+    assert (anomaly["measured"], change["measured"], change["baseline"]) == (0, 49 * 50, 59 * 50)
+    assert stale["newest"]
+    with pytest.raises(sqlassay.UsageError, match="every column of 'check_t_d' is redacted"):
+        list(rows_of(lab, "check_t_d"))

@@ -71,8 +71,8 @@ class _Rows:
         compilation.faults.raise_errors()
         self._check, self._root = _the_check(self._plan, compilation.chosen), compilation.project.root
         compilation.give(emitter, self._plan, given)
-        self._offenders = emitter.offenders_of(self._check)
-        self._reading = Reading.of(self._offenders.sql, emitter.dialect, self._plan.row_security, limit)
+        self._offenders = found = emitter.offenders_of(self._check)
+        self._reading = Reading.of(found.sql, emitter.dialect, self._plan.row_security, limit, found.is_scan)
 
     def dicts(self) -> Iterator[dict[str, Any]]:
         with self._session() as session, self._result(session, None) as (columns, batches):

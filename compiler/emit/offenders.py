@@ -38,6 +38,7 @@ class Offenders:
     sql: str  # for a fresh session, after any statements that set it up
     hidden: frozenset[str]
     allowed: frozenset[str] | None  # where nothing is known of the other columns
+    is_scan: bool  # it only filters stored rows
 
     def shows(self, column: str) -> bool:
         """ClickHouse may call a column `table.name` or `function(name)`."""
@@ -58,7 +59,8 @@ def offenders(check: CheckQuery, standalone: Standalone, spelling: "Spelling") -
         allowed = frozenset(name.text.lower() for name in spelling.check(check).own_columns)
     sql = standalone.of_check(check, asking=lambda spelled: _whole_rows(spelled, spelling))
     assert sql
-    return Offenders(sql, hidden, allowed)
+    is_scan = isinstance(check.measure, RowsWhere) and not node.dataset.query and not node.has_subquery
+    return Offenders(sql, hidden, allowed, is_scan)
 
 
 def _hidden(check: CheckQuery) -> frozenset[str]:

@@ -2,9 +2,9 @@
 
 import errno
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,7 +17,7 @@ from ..faults import UnreachableError, UsageError
 from ..paths import as_text, on_disk
 from .export import path_literal, quoted
 from .session import OPEN_WORK, Access, StatementError, brief
-from .streams import BATCH, Batch, Format, Reading, Stream, batches
+from .streams import Batch, Format, Reading, Stream, batches
 
 T = TypeVar("T")
 
@@ -31,11 +31,14 @@ _HINTS = {
 }
 # How dialects/duckdb/files.sql.jinja writes a file. The group is its path.
 _FILE_WRITE = re.compile(r"(?s)COPY\s.*\sTO\s+\(coalesce\(getvariable\('sqlassay_draft'\),\s+(sqlassay_fresh\('\w+'\))")
+_SCAN_MEGABYTES = 48  # for each thread
 # Python has no such values as the date 'infinity', a nanosecond or a month.
 _AS_TEXT = re.compile(r"(DATE|TIME|INTERVAL|BIT)[\w ]*")
 
 
 class DuckDbSession:
+    _own_limit: str | None = None  # the database's limit on memory, while ours stands in its place
+
     def __init__(self, database: str, access: Access) -> None:
         path, read_only = _parse_address(database)
         self.in_memory = str(path) == ":memory:" or not access.needs_file(path)
@@ -78,30 +81,64 @@ class DuckDbSession:
 
     def stream(self, reading: Reading) -> Stream:
         columns, types = self._describe(reading)
-        items = (
+        items = [
             f"CAST(#{place} AS TEXT)"
             if reading.format == "csv" or (reading.format and _AS_TEXT.fullmatch(type_))
             else f"#{place}"
             for place, type_ in enumerate(types, 1)
-        )
-        self.execute(_select(items, reading), fetch=False)
-        first = self._fetch(BATCH)
+        ]
         yield [columns]
-        yield first
-        yield from batches(self._fetch)
+        given, is_done = 0, False
+        while not is_done:
+            with self._unless_out_of_memory():
+                self.execute(f"FROM ({_select(items, reading)}) OFFSET {given}", fetch=False)
+                for batch in batches(self._fetch):
+                    given += len(batch)
+                    yield batch
+                is_done = True
 
     def copy(self, reading: Reading, shown: Callable[[list[str]], dict[int, str]], file: Path, format: Format) -> int:
         """Many times faster than `stream`, and with the columns' own types. `shown` names them by their places."""
-        items = (f"#{place + 1} AS {quoted(name)}" for place, name in shown(self._describe(reading)[0]).items())
+        items = [f"#{place + 1} AS {quoted(name)}" for place, name in shown(self._describe(reading)[0]).items()]
         options = f"FORMAT {format}, USE_TMP_FILE false{', HEADER' * (format == 'csv')}"
-        [(count,)] = self.execute(f"COPY ({_select(items, reading)}) TO {path_literal(file)} ({options})", fetch=True)
-        return int(count)
+        sql = f"COPY ({_select(items, reading)}) TO {path_literal(file)} ({options})"
+        while True:
+            with self._unless_out_of_memory():
+                return int(self.execute(sql, fetch=True)[0][0])
 
     def _describe(self, reading: Reading) -> tuple[list[str], list[str]]:
         for sql in reading.opening:
             self.execute(sql, fetch=False)
         described = self.execute(f"DESCRIBE {reading.query}", fetch=True)
+        if reading.is_scan:
+            self._limit_memory(len(described))
         return [row[0] for row in described], [row[1] for row in described]
+
+    def _limit_memory(self, columns: int) -> None:
+        """DuckDB keeps all that it reads, up to most of the machine's memory. A scan reads nothing twice."""
+        asking = (
+            "SELECT current_setting('threads'), current_setting('memory_limit'), count FROM duckdb_connection_count()"
+        )
+        [(threads, limit, connections)] = self.execute(asking, fetch=True)
+        if connections == 1:  # the limit is the whole database's, and the calling program may have that open
+            self.execute(f"SET memory_limit = '{threads * (_SCAN_MEGABYTES + 2 * columns)}MB'", fetch=False)
+            self._own_limit = limit
+
+    @contextmanager
+    def _unless_out_of_memory(self) -> Iterator[None]:
+        """Lifts our own limit where very large values break it, for the caller to try again."""
+        try:
+            yield
+        except StatementError as error:
+            if not (self._own_limit and "Out of Memory" in str(error)):
+                raise
+            self._lift_limit()
+
+    def _lift_limit(self) -> None:
+        if self._own_limit:
+            with suppress(duckdb.Error):  # RESET would leave ours in force
+                self._connection.execute(f"SET memory_limit = '{self._own_limit}'")
+        self._own_limit = None
 
     def _fetch(self, count: int) -> Batch:
         return self._call(partial(self._connection.fetchmany, count), "")
@@ -126,6 +163,7 @@ class DuckDbSession:
 
     def close(self) -> None:
         self._stop()
+        self._lift_limit()
         self._connection.close()
 
     def _stop(self) -> None:
@@ -156,6 +194,9 @@ class BorrowedDuckDb(DuckDbSession):
             self._begin(connection, access.root)
         except duckdb.Error as error:
             raise UnreachableError(f"cannot use the connection: {_one_line(error)}") from None
+
+    def _limit_memory(self, columns: int) -> None:
+        """The limit is the whole database's, which is the caller's."""
 
     def _in_transaction(self) -> bool:
         try:

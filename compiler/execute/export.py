@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
@@ -16,6 +16,8 @@ from .streams import Batch, Format
 
 _NEEDS_QUOTES = re.compile(r'[",\r\n]').search
 _json_text = json.JSONEncoder(ensure_ascii=False).encode
+_PLAIN_JSON: dict[type, Callable[[Any], str]] = {type(None): lambda _: "null", int: str, str: _json_text}
+_ROW_GROUP = 2**16
 _MAX_DIGITS = 38
 _EXACT_IN_A_DOUBLE = 15
 
@@ -33,6 +35,8 @@ def distinct_names(columns: Sequence[str]) -> list[str]:
 
 
 def _text(value: Any) -> str:
+    if isinstance(value, str | float | date):
+        return str(value)
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, bytes | bytearray | memoryview):
@@ -54,8 +58,8 @@ def _cell(value: Any) -> str:
 
 def _json(value: Any) -> str:
     """A number keeps all its digits. NaN and the infinities are no JSON, so they are texts."""
-    if value is None:
-        return "null"
+    if plain := _PLAIN_JSON.get(type(value)):
+        return plain(value)
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{_json_text(_text(key))}: {_json(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):
@@ -145,12 +149,14 @@ def write_parquet(columns: Sequence[str], batches: Iterable[Batch], file: Path) 
     )
     texts = ", ".join(f"c{number}: 'TEXT'" for number in range(len(columns) + 1))
     options = "header = false, auto_detect = false, quote = '\"', escape = '\"', allow_quoted_nulls = false"
-    with closing(duckdb.connect(config={"threads": 1})) as connection:
+    # Without a limit, DuckDB would keep all that it has read. This one holds a row group of the longest rows.
+    limit = f"{64 + 4 * len(columns) + (8 * _ROW_GROUP * longest >> 20)}MB"
+    with closing(duckdb.connect(config={"threads": 1, "memory_limit": limit, "temp_directory": ""})) as connection:
         connection.execute("SET enable_progress_bar = false")
         connection.execute(
             f"COPY (SELECT {', '.join(items)} FROM read_csv({path_literal(spool, is_pattern=True)},"
             f" columns = {{{texts}}}, {options}, hive_partitioning = false, max_line_size = {max(2 * longest, 2**21)}))"
-            f" TO {path_literal(file)} (FORMAT parquet)"
+            f" TO {path_literal(file)} (FORMAT parquet, ROW_GROUP_SIZE {_ROW_GROUP})"
         )
     return count
 

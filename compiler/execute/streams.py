@@ -25,15 +25,16 @@ class Reading:
     query: str
     row_security: bool = False  # it accepts that row-level security may hide rows
     limit: int | None = None  # no more rows than these will be fetched
+    is_scan: bool = False  # it only filters stored rows, so it needs little memory and gives them in their order
     format: Format | None = None  # what they will be written as
 
     @classmethod
-    def of(cls, sql: str, dialect: Dialect, row_security: bool, limit: int | None) -> "Reading":
+    def of(cls, sql: str, dialect: Dialect, row_security: bool, limit: int | None, is_scan: bool) -> "Reading":
         tokens = tokenize(sql, dialect.sqlglot)
         ends = [token.start for token in tokens if token.token_type == TokenType.SEMICOLON]
         ends = ends[-1:] if takes_one_query(dialect) else ends
         *opening, query = (sql[start + 1 : end].strip() for start, end in zip([-1, *ends], ends, strict=False))
-        return cls(opening, query, row_security, limit)
+        return cls(opening, query, row_security, limit, is_scan)
 
 
 def takes_one_query(dialect: Dialect) -> bool:
