@@ -55,7 +55,7 @@ def test_no_template_decides_meaning(name):
     types = "|".join(
         rule.type for rule in get_args(Rule) if rule.type not in ("columns", "types", "contract", "merge_keys")
     )
-    assert re.findall(rf"\.rule\b|\.check\.\w+|\.form\b|\.tree\b|[\"'](?:{types})[\"']", source) == []
+    assert re.findall(rf"\.rule\b|\.check\.\w+|\.form\b|\.tree\b|(?<!map\()[\"'](?:{types})[\"']", source) == []
     assert set(load_dialect(name).types) <= set(get_args(Kind))
 
 

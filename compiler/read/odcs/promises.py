@@ -73,7 +73,7 @@ def freshness_rules(contract: Contract) -> dict[Object | None, list[Finding]]:
         for element in elements.text.split(","):
             column = _property(contract, Node.at(elements.place, element, element))
             finding = _freshness(contract, level, name, column, element.strip())
-            found[column and column.table] += column.as_run(iter([finding])) if column else [finding]
+            found[column.table if column else None] += column.as_run(iter([finding])) if column else [finding]
     return found
 
 
