@@ -220,10 +220,11 @@ SELECT * FROM sqlassay_typed_f41da4751d WHERE on_hand < 0) AS found) THEN 'check
       END)); END IF;
   IF sqlassay_problem IS NOT NULL
     THEN SET sqlassay_results = sqlassay_with(sqlassay_node, 'error', NULL, sqlassay_problem);
-  ELSE EXECUTE IMMEDIATE format_string('CREATE OR REPLACE TEMPORARY VIEW sqlassay_after_f41da4751d AS SELECT %s'
+  ELSE SET sqlassay_text = format_string('CREATE OR REPLACE TEMPORARY VIEW sqlassay_after_f41da4751d AS SELECT %s'
     ' FROM sqlassay_typed_f41da4751d AS new LEFT JOIN (SELECT *, true AS sqlassay_is_old FROM %s) AS old ON %s'
     ' UNION ALL SELECT * FROM %2$s AS old ANTI JOIN sqlassay_typed_f41da4751d AS new ON %3$s',
-    sqlassay_fit['merged'], 'sqlassay_before_f41da4751d', 'old.`sku` = new.`sku`'); END IF;
+    sqlassay_fit['merged'], 'sqlassay_before_f41da4751d', 'old.`sku` = new.`sku`'); EXECUTE IMMEDIATE sqlassay_text;
+      END IF;
   SET sqlassay_results = sqlassay_with('start of db.reporting.stock',
     nvl2(sqlassay_results[sqlassay_node], NULL, 'pass'), NULL, NULL);
 END IF; END; SET VAR sqlassay_seconds = sqlassay_lap();
@@ -277,9 +278,10 @@ BEGIN SET (sqlassay_node) = (VALUES 'db.reporting.stock'); IF sqlassay_is_due(ar
           FROM (SELECT bit_xor(DISTINCT xxhash64(file)) ^ count(*)
           FROM (SELECT input_file_name() AS file FROM `reporting`.`stock`)) AS t (version));
       IF sqlassay_problem IS NULL AND new IS NULL THEN
-        EXECUTE IMMEDIATE 'MERGE INTO `reporting`.`stock` AS old USING sqlassay_typed_f41da4751d AS new ON '
+        SET sqlassay_text = 'MERGE INTO `reporting`.`stock` AS old USING sqlassay_typed_f41da4751d AS new ON '
           || 'old.`sku` = new.`sku`' || ' WHEN MATCHED THEN UPDATE SET ' || sqlassay_fit['updated']
           || ' WHEN NOT MATCHED THEN INSERT *';
+    EXECUTE IMMEDIATE sqlassay_text;
       ELSEIF sqlassay_problem IS NULL THEN
         EXECUTE IMMEDIATE 'REFRESH TABLE ' || new;
         EXECUTE IMMEDIATE 'ALTER TABLE `reporting`.`stock` RENAME TO ' || old;
