@@ -93,7 +93,7 @@ class Graph:
         for write in self._writes[dataset]:
             gates = (name for name in self._gates(dataset) if (write.name, name) not in self._too_late)
             needs = _distinct(self._build[dataset], *gates, *self._loading(dataset))
-            changes = dataset.changes and changes_node(dataset, self._changes[dataset.name], needs, private)
+            changes = changes_node(dataset, self._changes[dataset.name], needs, private) if dataset.changes else None
             if changes:
                 yield changes
                 needs += (changes.name, *(self._build[other] for other in self._before_write.get(dataset.name, ())))
