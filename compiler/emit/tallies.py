@@ -9,6 +9,7 @@ from ..dialect.text import digest
 from ..lower.forms import BadMergeKeys, CheckQuery, Misfits, Newest, Objections, QueryRows, Series, Totals
 from ..lower.scans import Scan
 from ..lower.steps import Checks, Program, Publish
+from ..names import Table
 from .checks import CheckSql
 from .operands import Rows
 
@@ -126,6 +127,8 @@ def _may_read_little(check: CheckQuery) -> bool:
 
 def _scope_name(check: CheckQuery) -> str:
     node = check.node
+    if isinstance(node.dataset.rows, Table) and node.dataset.storage == "existing" and not check.scope:
+        return f"all {node.dataset.name}"
     parts: tuple[str, ...] = (node.dataset.place.file.path, node.check.subject, check.scope.text if check.scope else "")
     parts += ("before any is set aside",) * node.check.quarantines
     return f"{node.dataset.name} {digest(repr(parts))[:8]}"

@@ -15,11 +15,12 @@ SET VARIABLE sqlassay_distrusted = (  -- Parquet's statistics leave NaN out, so 
     AND NOT EXISTS (FROM duckdb_settings() WHERE name = 'parquet_can_have_nan' AND value = 'true'));
 SET disabled_optimizers = concat_ws(',', getvariable('sqlassay_before').optimizers, getvariable('sqlassay_distrusted'));
 CREATE OR REPLACE TEMP MACRO sqlassay_variable(name) AS regexp_replace(name, '[A-Z^]', '^\0', 'g');
-CREATE OR REPLACE TEMP MACRO sqlassay_current(result) AS
-  if((result ->> 'run') = getvariable('sqlassay_run'), result, NULL);
+CREATE OR REPLACE TEMP MACRO sqlassay_current(note) AS if((note ->> 'run') = getvariable('sqlassay_run'), note, NULL);
 CREATE OR REPLACE TEMP MACRO sqlassay_of(node) AS
   sqlassay_current(CAST(getvariable(sqlassay_variable('result of ' || node)) AS JSON));
-CREATE OR REPLACE TEMP MACRO sqlassay_clear(node) AS coalesce((sqlassay_of(node) ->> 'clear') = 'true', false);
+CREATE OR REPLACE TEMP MACRO sqlassay_field(node, key) AS json_extract_string(getvariable('result of ' || node), key);
+CREATE OR REPLACE TEMP MACRO sqlassay_clear(node) AS
+  coalesce(sqlassay_field(node, 'run') = getvariable('sqlassay_run') AND sqlassay_field(node, 'clear') = 'true', false);
 CREATE OR REPLACE TEMP MACRO sqlassay_note(key, value) AS
   json_object('run', getvariable('sqlassay_run'), 'at', uuidv7(), key::TEXT, value);
 CREATE OR REPLACE TEMP MACRO sqlassay_result(status, failures, message, total := NULL) AS
@@ -28,31 +29,29 @@ CREATE OR REPLACE TEMP MACRO sqlassay_result(status, failures, message, total :=
 CREATE OR REPLACE TEMP MACRO sqlassay_with(note, key, value) AS json_merge_patch(note, json_object(key::TEXT, value));
 CREATE OR REPLACE TEMP MACRO sqlassay_fingerprint(value) AS
   if(typeof(value) IN ('INTEGER', 'BIGINT'), coalesce(TRY_CAST(value AS BIGINT), 0), (hash(value) >> 1)::BIGINT);
+CREATE OR REPLACE TEMP MACRO sqlassay_may_repeat(value, keys) AS
+  sqlassay_fingerprint(value) IN (FROM (SELECT sqlassay_fingerprint(k) AS f FROM query(keys) AS t (k),
+    (FROM query(keys) AS t (j) QUALIFY row_number() OVER () > 1 AND (j > lag(j) OVER ()) IS NOT TRUE LIMIT 1) AS fall
+    ORDER BY f) QUALIFY if(f < lag(f) OVER (), error('a sort lost its order'), f = lag(f) OVER ()));
+CREATE OR REPLACE TEMP MACRO sqlassay_count(failures, one, many, grade := NULL, sample := NULL) AS
+  json_object('run', getvariable('sqlassay_run'), 'at', uuidv7(), 'failures', failures, 'one', one, 'many', many,
+    'status', coalesce(grade, if(failures > 0, 'fail', 'pass')), 'clear', coalesce(grade <> 'fail', failures = 0),
+    'sample', sample);
 
--- These macros judge sqlassay_found, which is each check's query in turn. It must exist while they are defined.
-CREATE OR REPLACE TEMP VIEW sqlassay_found AS SELECT 1;
-CREATE OR REPLACE TEMP MACRO sqlassay_count(one, many, grade := NULL) AS TABLE
-  SELECT sqlassay_result(coalesce(grade, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END), failures,
-    CASE WHEN failures > 0 THEN failures || ' ' || CASE failures WHEN 1 THEN one ELSE many END END) AS result
-  FROM (SELECT count(*) AS failures FROM sqlassay_found);
-CREATE OR REPLACE TEMP MACRO sqlassay_entries(how_many, hidden) AS TABLE
-  SELECT concat('{', list_aggr([to_json(names[i]) || ':' || if(length(cell) > 1000,
-    to_json(left(if(cell ^@ '"', cell ->> '$', cell), 1000))::TEXT, coalesce(cell, 'null'))
-    FOR cell, i IN cells IF i > 1], 'string_agg'), '}') AS entry
-  FROM (SELECT [UNPACK(alias(COLUMNS(*)))] AS names, [UNPACK(if(typeof(COLUMNS(*)) LIKE 'DECIMAL%)',
-    regexp_replace(COLUMNS(*)::TEXT, '^(-?)[.]', '\10.'), to_json(COLUMNS(*))::TEXT))] AS cells FROM (
-    SELECT COLUMNS(lambda c: NOT list_contains(hidden, lower(c)))  -- One column must be left, so there is a spare.
-    FROM (SELECT 0 AS sqlassay_spare, * FROM sqlassay_found) LIMIT how_many));
-CREATE OR REPLACE TEMP MACRO sqlassay_count_and_sample(one, many, grade := NULL, hidden := ['']) AS TABLE
-  SELECT sqlassay_with(result, 'sample', if((result ->> 'status') = 'pass', NULL, sample))
-  FROM sqlassay_count(one, many, grade := grade), (SELECT '[' || string_agg(entry, ',') || ']' AS sample
-    FROM (SELECT DISTINCT entry FROM sqlassay_entries(1000, hidden) LIMIT 5));
-CREATE OR REPLACE TEMP MACRO sqlassay_sample(node, hidden := [''], head := '') AS
-  (SELECT sqlassay_note('sample', '[' || string_agg(entry, ',') || ']') FROM query(if(
-    json_extract_string(getvariable(sqlassay_variable('result of ' || node)), 'status') IN ('fail', 'warn'),
-    head || format('FROM sqlassay_entries(5, ''{}''::VARCHAR[])', replace(hidden::VARCHAR, '''', '''''')),
-    'SELECT NULL AS entry')));
-DROP VIEW IF EXISTS temp.main.sqlassay_found;
+-- Samples are drawn from sqlassay_found, which is each check's query in turn.
+CREATE OR REPLACE TEMP MACRO sqlassay_json(value) AS
+  if(typeof(value) LIKE 'DECIMAL%)', regexp_replace(value::TEXT, '^(-?)[.]', '\10.'), to_json(value)::TEXT);
+CREATE OR REPLACE TEMP MACRO sqlassay_entries(how_many, hidden, found := 'sqlassay_found') AS TABLE
+  SELECT map(list_slice([UNPACK(alias(COLUMNS(*)))], 2, -1), list_slice([UNPACK(sqlassay_json(COLUMNS(*)))], 2, -1))
+  AS entry FROM (SELECT COLUMNS(lambda c: NOT list_contains(hidden, lower(c)))  -- The spare is always left.
+    FROM (SELECT 0 AS sqlassay_spare, * FROM query_table(found)) LIMIT how_many);
+CREATE OR REPLACE TEMP MACRO sqlassay_count_values(one, many, grade := NULL, found := 'sqlassay_found') AS TABLE
+  SELECT sqlassay_count(count(*), one, many, grade := grade, sample := (SELECT list(MAP {alias(COLUMNS(*)): COLUMNS(*)})
+    FROM (SELECT DISTINCT sqlassay_json(COLUMNS(*)) FROM (FROM query_table(found) LIMIT 1000) LIMIT 5)))
+  FROM query_table(found);
+CREATE OR REPLACE TEMP MACRO sqlassay_sample(node, offenders, hidden := $$['']$$) AS
+  (FROM query(if(sqlassay_field(node, 'status') IN ('fail', 'warn'), concat('WITH sqlassay_found AS (', offenders,
+    $$) SELECT sqlassay_note('sample', list(entry)) FROM sqlassay_entries(5, $$, hidden, ')'), 'SELECT NULL')));
 
 -- A write changes something only within the transaction that its result names.
 CREATE OR REPLACE TEMP MACRO sqlassay_start(refusal) AS
@@ -142,24 +141,25 @@ SET VARIABLE "result of check_db_erp_payments_watermark_same_cursor" = (WITH sql
   WHERE CASE WHEN typeof("cursor_name") = 'VARCHAR'
     THEN NOT list_contains(['id'], "cursor_name"::VARCHAR COLLATE "binary")
     ELSE NOT list_contains(cast_to_type(['id'], ["cursor_name"]), "cursor_name") END)
-  FROM sqlassay_count_and_sample('row has an unlisted cursor_name', 'rows have an unlisted cursor_name')
+  FROM sqlassay_count_values('row has an unlisted cursor_name', 'rows have an unlisted cursor_name')
     WHERE sqlassay_clear('db.erp.payments.watermark'));
 
 -- check_db_erp_payments_watermark_null_cursors (check, pipelines/payments.sql)
 -- Rows without a cursor are read by a first run alone, and never through a window.
-CREATE OR REPLACE TEMP VIEW sqlassay_found AS
+CREATE OR REPLACE TEMP VIEW sqlassay_view AS
   WITH sqlassay_src_db_erp_payments_090d736ace AS NOT MATERIALIZED (
     SELECT * FROM "erp"."payments" AS sqlassay_row
   )
   SELECT * FROM (
 SELECT id FROM sqlassay_src_db_erp_payments_090d736ace WHERE id IS NULL
   ) AS sqlassay_query;
-SET VARIABLE "result of check_db_erp_payments_watermark_null_cursors" = (
-  FROM sqlassay_count('row returned', 'rows returned',
-    grade := CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END) WHERE sqlassay_clear('db.erp.payments.watermark'));
-SET VARIABLE "sample of check_db_erp_payments_watermark_null_cursors"
-  = sqlassay_sample('check_db_erp_payments_watermark_null_cursors');
-DROP VIEW IF EXISTS temp.main.sqlassay_found;
+SET VARIABLE "result of check_db_erp_payments_watermark_null_cursors" = (SELECT sqlassay_count(count(*),
+  'row returned', 'rows returned',
+    grade := CASE WHEN count(*) > 0 THEN 'warn' ELSE 'pass' END)
+      FROM sqlassay_view HAVING sqlassay_clear('db.erp.payments.watermark'));
+SET VARIABLE "sample of check_db_erp_payments_watermark_null_cursors" = sqlassay_sample(
+  'check_db_erp_payments_watermark_null_cursors', 'FROM sqlassay_view');
+DROP VIEW IF EXISTS temp.main.sqlassay_view;
 
 -- db.erp.payments.new_rows (build, pipelines/payments.sql)
 DROP TABLE IF EXISTS temp.main.sqlassay_db_erp_payments_new_rows_4703282d07;
@@ -196,13 +196,13 @@ SET VARIABLE "result of payments" = coalesce((
 
 -- check_payments_not_null_currency (check, pipelines/configs/payments.yml)
 -- not_null: {column: currency, on_fail: quarantine}
-CREATE OR REPLACE TEMP VIEW sqlassay_found AS
-  SELECT * FROM temp.main.sqlassay_payments_922fb3c037 WHERE "currency" IS NULL;
-SET VARIABLE "result of check_payments_not_null_currency" = (
-  FROM sqlassay_count('row has NULL in currency', 'rows have NULL in currency',
-    grade := CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END) WHERE sqlassay_clear('payments'));
-SET VARIABLE "sample of check_payments_not_null_currency" = sqlassay_sample('check_payments_not_null_currency');
-DROP VIEW IF EXISTS temp.main.sqlassay_found;
+SET VARIABLE "result of check_payments_not_null_currency" = (SELECT sqlassay_count(count(*),
+  'row has NULL in currency', 'rows have NULL in currency',
+    grade := CASE WHEN count(*) > 0 THEN 'warn' ELSE 'pass' END)
+  FROM temp.main.sqlassay_payments_922fb3c037 WHERE "currency" IS NULL HAVING sqlassay_clear('payments'));
+SET VARIABLE "sample of check_payments_not_null_currency" = sqlassay_sample(
+  'check_payments_not_null_currency', $$SELECT * FROM temp.main.sqlassay_payments_922fb3c037
+    WHERE "currency" IS NULL$$);
 
 -- check_payments_range_amount (check, pipelines/configs/payments.yml)
 -- range: {column: amount, min: 0, on_fail: quarantine, fail_above: 50%}
@@ -215,10 +215,10 @@ SET VARIABLE "result of check_payments_range_amount" = (WITH sqlassay_found AS M
       THEN if("amount"::TEXT::DOUBLE = '0', "amount"::TEXT::DECIMAL(38, 18) < 0, "amount"::TEXT::DOUBLE < '0')
     WHEN "amount" IS NULL OR typeof("amount") SIMILAR TO 'VARCHAR|ENUM.*|JSON|FLOAT|DOUBLE' THEN "amount" IS NOT NULL
     ELSE error('a number cannot be read as ' || typeof("amount")) END)
-  FROM sqlassay_count_and_sample('row has amount out of range', 'rows have amount out of range',
-    grade := CASE WHEN failures > 0 AND failures >
+  FROM sqlassay_count_values('row has amount out of range', 'rows have amount out of range',
+    grade := CASE WHEN count(*) > 0 AND count(*) >
         (SELECT count(*) FROM temp.main.sqlassay_payments_922fb3c037) * 50 / 100 THEN 'fail'
-      WHEN failures > 0 THEN 'warn' ELSE 'pass' END) WHERE sqlassay_clear('payments'));
+      WHEN count(*) > 0 THEN 'warn' ELSE 'pass' END) WHERE sqlassay_clear('payments'));
 
 -- payments.set_aside (build, pipelines/configs/payments.yml)
 -- Moves the offending rows out of payments.
@@ -259,11 +259,10 @@ SET VARIABLE "rows of payments 733d7340" = (SELECT sqlassay_note('rows', count(*
 -- check_payments_unique_id (check, pipelines/configs/payments.yml)
 -- unique: [id]
 SET VARIABLE "result of check_payments_unique_id" = (WITH sqlassay_found AS MATERIALIZED (
-  SELECT "id" FROM temp.main.sqlassay_payments_922fb3c037 WHERE sqlassay_fingerprint("id") IN (
-    FROM (SELECT sqlassay_fingerprint("id") AS f FROM temp.main.sqlassay_payments_922fb3c037) QUALIFY f
-      = lag(f) OVER (ORDER BY f))
+  SELECT "id" FROM temp.main.sqlassay_payments_922fb3c037
+    WHERE sqlassay_may_repeat("id", $$SELECT "id" FROM temp.main.sqlassay_payments_922fb3c037$$)
   GROUP BY "id", if(typeof("id") = 'VARCHAR', encode("id"::TEXT), NULL) HAVING count(*) > 1)
-  FROM sqlassay_count_and_sample('key appears more than once', 'keys appear more than once')
+  FROM sqlassay_count_values('key appears more than once', 'keys appear more than once')
     WHERE sqlassay_clear('payments')
     AND sqlassay_clear('payments.set_aside'));
 
@@ -396,7 +395,7 @@ SET VARIABLE sqlassay_report = (WITH node AS (SELECT row_number() OVER () AS pos
   note AS (SELECT name, sqlassay_current(TRY_CAST(value AS JSON)) AS note, note ->> 'at' AS ended,
     lag(ended, 1, note ->> 'run') OVER (ORDER BY ended) AS began FROM duckdb_variables() WHERE note IS NOT NULL),
   kept AS (SELECT regexp_replace(name, '^\w+ of ', '') AS variable, any_value(note) FILTER (name ^@ 'result') AS result,
-    any_value(note ->> 'sample') AS sample, any_value(note ->> 'rows')::BIGINT AS total,
+    any_value((note -> 'sample')::MAP(TEXT, TEXT)[]) AS sample, any_value(note ->> 'rows')::BIGINT AS total,
     sum(epoch(uuid_extract_timestamp(ended::UUID) - uuid_extract_timestamp(began::UUID))) AS took FROM note GROUP BY 1),
   held AS (SELECT node, left(coalesce(string_agg(need, ', ' ORDER BY need) FILTER (WHERE result IS NOT NULL),
       string_agg(need, ', ' ORDER BY need)), 1000) AS blockers
@@ -405,12 +404,16 @@ SET VARIABLE sqlassay_report = (WITH node AS (SELECT row_number() OVER () AS pos
   SELECT list(outcome) FROM (SELECT position, node, (own.result ->> 'failures')::BIGINT AS failures, own.sample,
     coalesce(own.result ->> 'status', if(blockers IS NULL, 'error', 'skipped')) AS status,
     if(status IN ('error', 'skipped'), NULL, coalesce(own.total, tally.total)) AS rows_in_scope,
-    if(own.result IS NULL, coalesce('blocked by ' || blockers, 'not run'),
-      coalesce((own.result ->> 'message'), CASE WHEN rows_in_scope = 0 THEN 'no rows to check' END)) AS message,
+    coalesce(own.result ->> 'message', nullif(failures, 0) || ' ' || (own.result ->> if(failures = 1, 'one', 'many')),
+      if(own.result IS NULL, coalesce('blocked by ' || blockers, 'not run'), NULL)) AS said,
+    coalesce(said, CASE WHEN rows_in_scope = 0 THEN 'no rows to check' END) AS message,
     round(own.took + ifnull(if(tally.result IS NULL, tally.took, 0) / count(*) OVER sharers, 0), 3) AS seconds
   FROM node LEFT JOIN held USING (node) LEFT JOIN kept AS own ON own.variable = sqlassay_variable(node)
   LEFT JOIN kept AS tally ON tally.variable = sqlassay_variable(scope) WINDOW sharers AS (PARTITION BY scope)) outcome);
-SELECT node, status, failures, message, sample, rows_in_scope AS rows, seconds
+SELECT node, status, failures, message, if(status IN ('fail', 'warn'), '[' || list_aggr([concat('{', list_aggr([
+    to_json(cell.key) || ':' || if(length(cell.value) <= 1000 OR cell.value IS NULL, ifnull(cell.value, 'null'),
+    to_json(left(if(cell.value ^@ '"', cell.value ->> '$', cell.value), 1000))::TEXT) FOR cell IN map_entries(entry)
+  ], 'string_agg'), '}') FOR entry IN sample], 'string_agg') || ']', NULL) AS sample, rows_in_scope AS rows, seconds
 FROM (SELECT unnest(getvariable('sqlassay_report'), recursive := true)) ORDER BY position;
 SET VARIABLE sqlassay_run = (
   SELECT error('sqlassay: ' || left(string_agg(node || ' (' || status || ')', ', ' ORDER BY position), 1000))

@@ -11,11 +11,12 @@ SET VARIABLE sqlassay_before = {zone: current_setting('TimeZone'), optimizers: c
 SET SESSION TimeZone = 'UTC';
 SET VARIABLE sqlassay_run = if(lower(current_setting('TimeZone')) = 'utc', CAST(uuidv7() AS VARCHAR), NULL);
 CREATE OR REPLACE TEMP MACRO sqlassay_variable(name) AS regexp_replace(name, '[A-Z^]', '^\0', 'g');
-CREATE OR REPLACE TEMP MACRO sqlassay_current(result) AS
-  if((result ->> 'run') = getvariable('sqlassay_run'), result, NULL);
+CREATE OR REPLACE TEMP MACRO sqlassay_current(note) AS if((note ->> 'run') = getvariable('sqlassay_run'), note, NULL);
 CREATE OR REPLACE TEMP MACRO sqlassay_of(node) AS
   sqlassay_current(CAST(getvariable(sqlassay_variable('result of ' || node)) AS JSON));
-CREATE OR REPLACE TEMP MACRO sqlassay_clear(node) AS coalesce((sqlassay_of(node) ->> 'clear') = 'true', false);
+CREATE OR REPLACE TEMP MACRO sqlassay_field(node, key) AS json_extract_string(getvariable('result of ' || node), key);
+CREATE OR REPLACE TEMP MACRO sqlassay_clear(node) AS
+  coalesce(sqlassay_field(node, 'run') = getvariable('sqlassay_run') AND sqlassay_field(node, 'clear') = 'true', false);
 CREATE OR REPLACE TEMP MACRO sqlassay_note(key, value) AS
   json_object('run', getvariable('sqlassay_run'), 'at', uuidv7(), key::TEXT, value);
 CREATE OR REPLACE TEMP MACRO sqlassay_result(status, failures, message, total := NULL) AS
@@ -24,31 +25,30 @@ CREATE OR REPLACE TEMP MACRO sqlassay_result(status, failures, message, total :=
 CREATE OR REPLACE TEMP MACRO sqlassay_with(note, key, value) AS json_merge_patch(note, json_object(key::TEXT, value));
 CREATE OR REPLACE TEMP MACRO sqlassay_fingerprint(value) AS
   if(typeof(value) IN ('INTEGER', 'BIGINT'), coalesce(TRY_CAST(value AS BIGINT), 0), (hash(value) >> 1)::BIGINT);
+CREATE OR REPLACE TEMP MACRO sqlassay_may_repeat(value, keys) AS
+  sqlassay_fingerprint(value) IN (FROM (SELECT sqlassay_fingerprint(k) AS f FROM query(keys) AS t (k),
+    (FROM query(keys) AS t (j) QUALIFY row_number() OVER () > 1 AND (j > lag(j) OVER ()) IS NOT TRUE LIMIT 1) AS fall
+    ORDER BY f) QUALIFY if(f < lag(f) OVER (), error('a sort lost its order'), f = lag(f) OVER ()));
+CREATE OR REPLACE TEMP MACRO sqlassay_count(failures, one, many, grade := NULL, sample := NULL) AS
+  json_object('run', getvariable('sqlassay_run'), 'at', uuidv7(), 'failures', failures, 'one', one, 'many', many,
+    'status', coalesce(grade, if(failures > 0, 'fail', 'pass')), 'clear', coalesce(grade <> 'fail', failures = 0),
+    'sample', sample);
 
--- These macros judge sqlassay_found, which is each check's query in turn. It must exist while they are defined.
-CREATE OR REPLACE TEMP VIEW sqlassay_found AS SELECT 1;
-CREATE OR REPLACE TEMP MACRO sqlassay_count(one, many, grade := NULL) AS TABLE
-  SELECT sqlassay_result(coalesce(grade, CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END), failures,
-    CASE WHEN failures > 0 THEN failures || ' ' || CASE failures WHEN 1 THEN one ELSE many END END) AS result
-  FROM (SELECT count(*) AS failures FROM sqlassay_found);
-CREATE OR REPLACE TEMP MACRO sqlassay_entries(how_many, hidden) AS TABLE
-  SELECT concat('{', list_aggr([to_json(names[i]) || ':' || if(length(cell) > 1000,
-    to_json(left(if(cell ^@ '"', cell ->> '$', cell), 1000))::TEXT, coalesce(cell, 'null'))
-    FOR cell, i IN cells IF i > 1], 'string_agg'), '}') AS entry
-  FROM (SELECT [UNPACK(alias(COLUMNS(*)))] AS names, [UNPACK(if(typeof(COLUMNS(*)) LIKE 'DECIMAL%)',
-    regexp_replace(COLUMNS(*)::TEXT, '^(-?)[.]', '\10.'), to_json(COLUMNS(*))::TEXT))] AS cells FROM (
-    SELECT COLUMNS(lambda c: NOT list_contains(hidden, lower(c)))  -- One column must be left, so there is a spare.
-    FROM (SELECT 0 AS sqlassay_spare, * FROM sqlassay_found) LIMIT how_many));
-CREATE OR REPLACE TEMP MACRO sqlassay_count_and_sample(one, many, grade := NULL, hidden := ['']) AS TABLE
-  SELECT sqlassay_with(result, 'sample', if((result ->> 'status') = 'pass', NULL, sample))
-  FROM sqlassay_count(one, many, grade := grade), (SELECT '[' || string_agg(entry, ',') || ']' AS sample
-    FROM (SELECT DISTINCT entry FROM sqlassay_entries(1000, hidden) LIMIT 5));
-CREATE OR REPLACE TEMP MACRO sqlassay_sample(node, hidden := [''], head := '') AS
-  (SELECT sqlassay_note('sample', '[' || string_agg(entry, ',') || ']') FROM query(if(
-    json_extract_string(getvariable(sqlassay_variable('result of ' || node)), 'status') IN ('fail', 'warn'),
-    head || format('FROM sqlassay_entries(5, ''{}''::VARCHAR[])', replace(hidden::VARCHAR, '''', '''''')),
-    'SELECT NULL AS entry')));
-DROP VIEW IF EXISTS temp.main.sqlassay_found;
+-- Samples are drawn from sqlassay_found, which is each check's query in turn.
+CREATE OR REPLACE TEMP MACRO sqlassay_json(value) AS
+  if(typeof(value) LIKE 'DECIMAL%)', regexp_replace(value::TEXT, '^(-?)[.]', '\10.'), to_json(value)::TEXT);
+CREATE OR REPLACE TEMP MACRO sqlassay_entries(how_many, hidden, found := 'sqlassay_found') AS TABLE
+  SELECT map(list_slice([UNPACK(alias(COLUMNS(*)))], 2, -1), list_slice([UNPACK(sqlassay_json(COLUMNS(*)))], 2, -1))
+  AS entry FROM (SELECT COLUMNS(lambda c: NOT list_contains(hidden, lower(c)))  -- The spare is always left.
+    FROM (SELECT 0 AS sqlassay_spare, * FROM query_table(found)) LIMIT how_many);
+CREATE OR REPLACE TEMP MACRO sqlassay_count_entries(one, many, grade := NULL, hidden := [''],
+  found := 'sqlassay_found') AS TABLE
+  SELECT sqlassay_count(count(*), one, many, grade := grade, sample := (SELECT list(entry)
+    FROM (SELECT DISTINCT entry FROM sqlassay_entries(1000, hidden, found := found) LIMIT 5)))
+  FROM query_table(found);
+CREATE OR REPLACE TEMP MACRO sqlassay_sample(node, offenders, hidden := $$['']$$) AS
+  (FROM query(if(sqlassay_field(node, 'status') IN ('fail', 'warn'), concat('WITH sqlassay_found AS (', offenders,
+    $$) SELECT sqlassay_note('sample', list(entry)) FROM sqlassay_entries(5, $$, hidden, ')'), 'SELECT NULL')));
 CREATE OR REPLACE TEMP MACRO sqlassay_fresh(name) AS
   if(left(getvariable(name), 36) = getvariable('sqlassay_run'), getvariable(name)[37:], NULL);
 CREATE OR REPLACE TEMP MACRO sqlassay_glob(pattern) AS
@@ -139,11 +139,10 @@ SET VARIABLE "rows of customers 58ae9c5c" = (SELECT sqlassay_note('rows', count(
 -- check_customers_unique_id (check, checks/customers.yml)
 -- unique: [id]
 SET VARIABLE "result of check_customers_unique_id" = (WITH sqlassay_found AS MATERIALIZED (
-  SELECT "id" FROM temp.main.sqlassay_customers_49ea23fd14 WHERE sqlassay_fingerprint("id") IN (
-    FROM (SELECT sqlassay_fingerprint("id") AS f FROM temp.main.sqlassay_customers_49ea23fd14) QUALIFY f
-      = lag(f) OVER (ORDER BY f))
+  SELECT "id" FROM temp.main.sqlassay_customers_49ea23fd14
+    WHERE sqlassay_may_repeat("id", $$SELECT "id" FROM temp.main.sqlassay_customers_49ea23fd14$$)
   GROUP BY "id", if(typeof("id") = 'VARCHAR', encode("id"::TEXT), NULL) HAVING count(*) > 1)
-  FROM sqlassay_count_and_sample('key appears more than once', 'keys appear more than once', hidden := ['email']));
+  FROM sqlassay_count_entries('key appears more than once', 'keys appear more than once', hidden := ['email']));
 
 -- check_customers_accepted_values_country (check, checks/customers.yml)
 -- accepted_values: {column: country, values: [NO, PT, SE]}
@@ -152,7 +151,7 @@ SET VARIABLE "result of check_customers_accepted_values_country" = (WITH sqlassa
   WHERE CASE WHEN typeof("country") = 'VARCHAR'
     THEN NOT list_contains(['NO', 'PT', 'SE'], "country"::VARCHAR COLLATE "binary")
     ELSE NOT list_contains(cast_to_type(['NO', 'PT', 'SE'], ["country"]), "country") END)
-  FROM sqlassay_count_and_sample('row has an unlisted country', 'rows have an unlisted country', hidden := ['email']));
+  FROM sqlassay_count_entries('row has an unlisted country', 'rows have an unlisted country', hidden := ['email']));
 DROP VIEW IF EXISTS temp.main.sqlassay_customers_49ea23fd14;
 DROP TABLE IF EXISTS temp.main.sqlassay_customers_49ea23fd14_text;
 
@@ -217,30 +216,27 @@ DROP TABLE IF EXISTS temp.main.sqlassay_src_exports_customers_dded86bd17_text;
 
 -- check_orders_not_null_id_country (check, pipelines/configs/orders.yml)
 -- not_null: [id, country]
-CREATE OR REPLACE TEMP VIEW sqlassay_found AS
-  SELECT * FROM temp.main.sqlassay_orders_d1663ccdc9 WHERE ("id" IS NULL OR "country" IS NULL);
-SET VARIABLE "result of check_orders_not_null_id_country" = (
-  FROM sqlassay_count('row has NULL in id or country', 'rows have NULL in id or country')
-    WHERE sqlassay_clear('orders'));
-SET VARIABLE "sample of check_orders_not_null_id_country"
-  = sqlassay_sample('check_orders_not_null_id_country', hidden := ['email']);
-DROP VIEW IF EXISTS temp.main.sqlassay_found;
+SET VARIABLE "result of check_orders_not_null_id_country" = (SELECT sqlassay_count(count(*),
+  'row has NULL in id or country', 'rows have NULL in id or country')
+  FROM temp.main.sqlassay_orders_d1663ccdc9 WHERE ("id" IS NULL OR "country" IS NULL) HAVING sqlassay_clear('orders'));
+SET VARIABLE "sample of check_orders_not_null_id_country" = sqlassay_sample(
+  'check_orders_not_null_id_country', $$SELECT * FROM temp.main.sqlassay_orders_d1663ccdc9
+    WHERE ("id" IS NULL OR "country" IS NULL)$$, hidden := $$['email']$$);
 
 -- check_orders_unique_id (check, pipelines/configs/orders.yml)
 -- unique: [id]
 SET VARIABLE "result of check_orders_unique_id" = (WITH sqlassay_found AS MATERIALIZED (
-  SELECT "id" FROM temp.main.sqlassay_orders_d1663ccdc9 WHERE sqlassay_fingerprint("id") IN (
-    FROM (SELECT sqlassay_fingerprint("id") AS f FROM temp.main.sqlassay_orders_d1663ccdc9) QUALIFY f
-      = lag(f) OVER (ORDER BY f))
+  SELECT "id" FROM temp.main.sqlassay_orders_d1663ccdc9
+    WHERE sqlassay_may_repeat("id", $$SELECT "id" FROM temp.main.sqlassay_orders_d1663ccdc9$$)
   GROUP BY "id", if(typeof("id") = 'VARCHAR', encode("id"::TEXT), NULL) HAVING count(*) > 1)
-  FROM sqlassay_count_and_sample('key appears more than once', 'keys appear more than once', hidden := ['email'])
+  FROM sqlassay_count_entries('key appears more than once', 'keys appear more than once', hidden := ['email'])
     WHERE sqlassay_clear('orders'));
 
 -- check_orders_row_count (check, pipelines/configs/orders.yml)
 -- row_count: {min: 1}
 SET VARIABLE "result of check_orders_row_count" = (WITH sqlassay_found AS (
   SELECT (SELECT count(*) FROM temp.main.sqlassay_orders_d1663ccdc9) AS total, 1 AS min_rows)
-  SELECT sqlassay_result(CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END, failures, message) FROM (
+  SELECT sqlassay_result(if(failures > 0, 'fail', 'pass'), failures, message) FROM (
     SELECT CASE WHEN total < min_rows THEN 1 ELSE 0 END AS failures,
       CASE WHEN total < min_rows THEN 'too few rows: ' || total || ' < 1'
         ELSE total || CASE total WHEN 1 THEN ' row' ELSE ' rows' END END AS message FROM sqlassay_found AS found)
@@ -253,18 +249,17 @@ SET VARIABLE "result of check_orders_accepted_values_status" = (WITH sqlassay_fo
   WHERE CASE WHEN typeof("status") = 'VARCHAR'
     THEN NOT list_contains(['pending', 'shipped', 'delivered'], "status"::VARCHAR COLLATE "binary")
     ELSE NOT list_contains(cast_to_type(['pending', 'shipped', 'delivered'], ["status"]), "status") END)
-  FROM sqlassay_count_and_sample('row has an unlisted status', 'rows have an unlisted status', hidden := ['email'])
+  FROM sqlassay_count_entries('row has an unlisted status', 'rows have an unlisted status', hidden := ['email'])
     WHERE sqlassay_clear('orders'));
 
 -- check_orders_no_negative_amounts (check, pipelines/configs/orders.yml)
 -- custom_sql: {name: no_negative_amounts, sql: SELECT * FROM staging.orders WHERE amount < 0}
-CREATE OR REPLACE TEMP VIEW sqlassay_found AS
-SELECT * FROM sqlassay_orders_d1663ccdc9 WHERE amount < 0;
-SET VARIABLE "result of check_orders_no_negative_amounts" = (
-  FROM sqlassay_count('row returned', 'rows returned') WHERE sqlassay_clear('orders'));
-SET VARIABLE "sample of check_orders_no_negative_amounts"
-  = sqlassay_sample('check_orders_no_negative_amounts', hidden := ['email']);
-DROP VIEW IF EXISTS temp.main.sqlassay_found;
+SET VARIABLE "result of check_orders_no_negative_amounts" = (SELECT sqlassay_count(count(*),
+  'row returned', 'rows returned')
+  FROM temp.main.sqlassay_orders_d1663ccdc9 WHERE (amount < 0) HAVING sqlassay_clear('orders'));
+SET VARIABLE "sample of check_orders_no_negative_amounts" = sqlassay_sample(
+  'check_orders_no_negative_amounts', $$
+SELECT * FROM sqlassay_orders_d1663ccdc9 WHERE amount < 0$$, hidden := $$['email']$$);
 
 -- revenue (build, pipelines/revenue.sql)
 DROP TABLE IF EXISTS temp.main.sqlassay_revenue_658869827d;
@@ -345,7 +340,7 @@ SET VARIABLE sqlassay_report = (WITH node AS (SELECT row_number() OVER () AS pos
   note AS (SELECT name, sqlassay_current(TRY_CAST(value AS JSON)) AS note, note ->> 'at' AS ended,
     lag(ended, 1, note ->> 'run') OVER (ORDER BY ended) AS began FROM duckdb_variables() WHERE note IS NOT NULL),
   kept AS (SELECT regexp_replace(name, '^\w+ of ', '') AS variable, any_value(note) FILTER (name ^@ 'result') AS result,
-    any_value(note ->> 'sample') AS sample, any_value(note ->> 'rows')::BIGINT AS total,
+    any_value((note -> 'sample')::MAP(TEXT, TEXT)[]) AS sample, any_value(note ->> 'rows')::BIGINT AS total,
     sum(epoch(uuid_extract_timestamp(ended::UUID) - uuid_extract_timestamp(began::UUID))) AS took FROM note GROUP BY 1),
   held AS (SELECT node, left(coalesce(string_agg(need, ', ' ORDER BY need) FILTER (WHERE result IS NOT NULL),
       string_agg(need, ', ' ORDER BY need)), 1000) AS blockers
@@ -354,12 +349,16 @@ SET VARIABLE sqlassay_report = (WITH node AS (SELECT row_number() OVER () AS pos
   SELECT list(outcome) FROM (SELECT position, node, (own.result ->> 'failures')::BIGINT AS failures, own.sample,
     coalesce(own.result ->> 'status', if(blockers IS NULL, 'error', 'skipped')) AS status,
     if(status IN ('error', 'skipped'), NULL, coalesce(own.total, tally.total)) AS rows_in_scope,
-    if(own.result IS NULL, coalesce('blocked by ' || blockers, 'not run'),
-      coalesce((own.result ->> 'message'), CASE WHEN rows_in_scope = 0 THEN 'no rows to check' END)) AS message,
+    coalesce(own.result ->> 'message', nullif(failures, 0) || ' ' || (own.result ->> if(failures = 1, 'one', 'many')),
+      if(own.result IS NULL, coalesce('blocked by ' || blockers, 'not run'), NULL)) AS said,
+    coalesce(said, CASE WHEN rows_in_scope = 0 THEN 'no rows to check' END) AS message,
     round(own.took + ifnull(if(tally.result IS NULL, tally.took, 0) / count(*) OVER sharers, 0), 3) AS seconds
   FROM node LEFT JOIN held USING (node) LEFT JOIN kept AS own ON own.variable = sqlassay_variable(node)
   LEFT JOIN kept AS tally ON tally.variable = sqlassay_variable(scope) WINDOW sharers AS (PARTITION BY scope)) outcome);
-SELECT node, status, failures, message, sample, rows_in_scope AS rows, seconds
+SELECT node, status, failures, message, if(status IN ('fail', 'warn'), '[' || list_aggr([concat('{', list_aggr([
+    to_json(cell.key) || ':' || if(length(cell.value) <= 1000 OR cell.value IS NULL, ifnull(cell.value, 'null'),
+    to_json(left(if(cell.value ^@ '"', cell.value ->> '$', cell.value), 1000))::TEXT) FOR cell IN map_entries(entry)
+  ], 'string_agg'), '}') FOR entry IN sample], 'string_agg') || ']', NULL) AS sample, rows_in_scope AS rows, seconds
 FROM (SELECT unnest(getvariable('sqlassay_report'), recursive := true)) ORDER BY position;
 SET VARIABLE sqlassay_run = (
   SELECT error('sqlassay: ' || left(string_agg(node || ' (' || status || ')', ', ' ORDER BY position), 1000))

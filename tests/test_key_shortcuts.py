@@ -1,0 +1,65 @@
+"""The shortcuts for `unique` and `references`, held to their plain queries on keys that tempt them."""
+
+import random
+
+import sqlassay
+
+# Each column's type, and its values in rising order.
+POOLS = {
+    "int": ["-2147483648", "-1", "0", "1", "2", "7", "2147483647"],
+    "bigint": ["-9223372036854775807", "0", "1", "2", "9007199254740992", "9007199254740993"],
+    "double": ["-1.5", "0.0", "1", "2", "9007199254740992"],
+    "decimal": ["0", "0.5", "1", "2"],
+    "loose_text": ["'0'", "'01'", "'1'", "'A'", "'a'", "'b'"],
+}
+
+
+def keys_of(rng, kinds):
+    """Rows that are stored in order or nearly so: the last may repeat the first, or its neighbour, or hold a NULL."""
+    places = sorted({tuple(rng.randrange(len(POOLS[kind])) for kind in kinds) for _ in range(rng.choice([0, 1, 9]))})
+    rows = [[POOLS[kind][place] for kind, place in zip(kinds, row, strict=True)] for row in places]
+    blank = [[*row[:-1], "NULL"] for row in rows[-1:]]
+    flawed = [
+        rows,
+        rows,
+        rows + rows[:1],
+        rows + rows[-1:],
+        rows + blank,
+        rows + blank * 2,
+        blank * 2 + rows,
+        rows[::-1],
+    ]
+    return rng.choice(flawed)
+
+
+def test_shortcuts_agree_with_the_plain_queries(quick_client):
+    lab, rng, files = quick_client, random.Random(17), {}
+    if lab.dialect not in ("duckdb", "postgres", "sqlite"):
+        return
+    statements = []
+    lab.database.create("unused", {"id": "int"})
+    for number in range(40):
+        kinds = rng.choices(list(POOLS), [4, 4, 1, 1, 2], k=rng.randint(1, 2))
+        columns = ["a", "b"][: len(kinds)]
+        parent_kinds = [rng.choice([kind, kind, *POOLS]) for kind in kinds]
+        for table, own in ((f"t{number}", kinds), (f"p{number}", parent_kinds)):
+            listed = ", ".join(f"{name} {lab.database.types[kind]}" for name, kind in zip(columns, own, strict=True))
+            statements.append(f"CREATE TABLE {table} ({listed})")
+            statements += (f"INSERT INTO {table} VALUES ({', '.join(row)})" for row in keys_of(rng, own))
+        key = f"columns: [{', '.join(columns)}]"
+        checks = [f"unique: {{ {key} }}", f"unique: {{ {key}, nulls: distinct, name: known }}"]
+        checks.append(f"references: {{ {key}, to: p{number} }}")
+        files[f"checks/t{number}.yml"] = f"{{ table: t{number}, checks: [{', '.join(checks)}] }}"
+    found = lab.given(files, "; ".join(statements)).test().verdicts
+    queries = sqlassay.queries(lab.folder, dialect=lab.dialect)
+    assert found == dict(zip(queries, lab.database.count_each(queries.values()), strict=True))
+    assert 30 < sum(map(bool, found.values())) < 90
+
+
+def test_a_repeat_is_found_across_row_groups_in_any_order_of_reading(duck):
+    """Each half rises, and is stored and read apart from the other."""
+    halves = "CREATE TABLE t AS FROM range(245760) AS r (id) UNION ALL FROM range(245759, 491519)"
+    script = duck.checks("unique: [id]", sql=halves).script()
+    for setting in ("threads = 1", "threads = 4", "threads = 4; SET preserve_insertion_order = false"):
+        found = duck.database.parse_report(duck.database.run_client(f"SET {setting};\n{script}", duck.folder).stdout)
+        assert (found["check_t_unique_id"].failures, found["check_t_unique_id"].sample) == (1, [{"id": 245759}])
