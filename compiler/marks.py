@@ -28,6 +28,7 @@ class Mark:
     bounds: tuple[tuple[Operator, str], ...]
     values: Query | None
     rereads: bool  # a run may read rows that the last one read, as with a lookback
+    is_synced: bool  # the source itself is declared so, for all that read it
 
     @property
     def definition(self) -> dict[str, object]:

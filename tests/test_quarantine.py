@@ -97,6 +97,8 @@ def test_a_selection_cannot_write_a_sink_without_the_quarantine_table(lab):
     origin(lab, (1, 5), (2, -1))
     lab.given(pipeline(NEGATIVE))
     assert "p.quarantine" not in lab.run(select="p").nodes
+    with pytest.raises(sqlassay.UsageError, match="Select that sink"):
+        lab.run(select="p.quarantine")
     assert lab.run(select="db.target", exclude="p.quarantine").ok and ids(lab, "held") == [2]
 
 

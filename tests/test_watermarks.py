@@ -3,7 +3,7 @@
 import pytest
 
 import sqlassay
-from harness.lab import sink_project
+from harness.lab import job, sink_project
 from sqlassay.dialect import load_dialect
 from sqlassay.faults import Code
 
@@ -62,6 +62,7 @@ def test_each_row_is_read_once_and_only_a_write_moves_the_mark(lab):
     add(lab, big + 1)
     assert read(lab) == 1 and ids(lab) == [9, 10, 11, big, big + 1]
     lab.database.execute("DELETE FROM origin WHERE id > 10")
+    assert lab.run()["check_db_origin_watermark_past_source"].status == "warn"
     assert read(lab, full_refresh=True) == 2 and marks(lab)[-1] == "10"
 
 
@@ -250,6 +251,11 @@ def where(condition, strategy="merge", rest=""):
         (where("true", rest=f"LEFT JOIN t ON o.id > {MARK}"), Code.WATERMARK, "join"),
         (where("id > {{ watermark('db', 'other') }}"), Code.WATERMARK, "does not read"),
         (synced("cursor: id", query=NEW.replace(", v", "")), Code.WATERMARK, "already"),
+        (
+            synced("cursor: id") | {"jobs.yml": job(mode="append"), "t.sql": f"select id from {SOURCE}"},
+            Code.UNSUPPORTED,
+            "every row",
+        ),
         (synced("slot: x"), Code.CURSOR, "needs a cursor"),
         (synced("cursor: di"), Code.CURSOR, "not among"),
         (synced("cursor: id", "{ id: double }"), Code.CURSOR, "DOUBLE"),
@@ -272,6 +278,22 @@ def where(condition, strategy="merge", rest=""):
 )
 def test_what_would_lose_or_repeat_rows_is_refused(faults, files, code, words):
     assert [(fault.code, words in f"{fault} {fault.suggestion}") for fault in faults(files)] == [(code, True)]
+
+
+def test_a_redacted_cursor_stays_out_of_the_report(duck):
+    duck.database.create("origin", {"id": "int", "v": "int"}, [(7001, 1), (7002, 1)])
+    assert duck.given(synced("cursor: id", "{ id: { type: int, redact: true } }")).run().ok
+    duck.database.execute("DELETE FROM origin WHERE id = 7002")
+    found = duck.run()["check_db_origin_watermark_past_source"]
+    assert found.status == "warn" and "700" not in f"{found.sample} {found.message}"
+
+
+def test_each_checks_query_runs_without_a_state_table(lab):
+    lab.database.create("origin", {"id": "int", "v": "int"}, [(1, None)])
+    queries = sqlassay.queries(lab.given(load(checks="not_null: [v]")).folder, dialect=lab.dialect)
+    assert "past its watermark" in queries["check_p_not_null_v"]
+    for query in queries.values():
+        assert lab.database.run_client(query, lab.folder, "stop").returncode == 0, query
 
 
 def test_an_environment_has_marks_of_its_own(duck):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ..faults import Code, Fault, Faults
+from ..faults import Code, Fault, Faults, UsageError
 from ..marks import Mark
 from ..model import Dataset, File, Project, Write
 from ..sql.query import Query
@@ -87,6 +87,8 @@ class Loads:
         for origin in self.set_aside:
             if origin.quarantine and (sinks := self.sinks[origin]):
                 (names.add if any(sink.name in names for sink in sinks) else names.discard)(origin.quarantine.name)
+        if not names:
+            raise UsageError("a quarantine table is written only with a sink that lacks its rows. Select that sink.")
         return names
 
     def joined(self, planned: Iterable[Node]) -> tuple[Node, ...]:
@@ -107,6 +109,10 @@ class Loads:
         if isinstance(node, RecallNode) and node.mark.ceilings and not node.sinks:
             message = "no sink gets the rows of this window, so no write would move it on"
             yield Fault(Code.WINDOW, message, "Add a sink, or remove the window.", node.mark.place)
+        for new_rows in self.marked.values() if isinstance(node, BuildNode) and node.dataset.owns_target else ():
+            if new_rows.mark and new_rows.mark.is_synced and self._lineage.reads[new_rows][0] in node.staged:
+                message = f"the job '{node.dataset.name}' would read every row of this incremental source"
+                yield Fault(Code.UNSUPPORTED, message, "Read it in a pipeline, and ref() that.", new_rows.mark.place)
         if not isinstance(node, WriteNode):
             return
         for origin in node.marks:

@@ -73,7 +73,8 @@ class Connections:
     def sources(self) -> list[Dataset]:
         found = []
         for source, _ in self._sources.values():
-            found += incremental(source, *self._cuts[source], self._state) if source in self._cuts else [source]
+            cut = self._cuts.get(source)
+            found += incremental(source, *cut, self._state, self.is_synced(source)) if cut else [source]
         return found
 
     def is_synced(self, source: Dataset) -> bool:

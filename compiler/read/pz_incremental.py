@@ -1,6 +1,7 @@
 """An incremental read, as datasets: the stored marks, and the source's new rows."""
 
 from dataclasses import replace
+from functools import partial
 
 from sqlglot import exp
 
@@ -14,6 +15,7 @@ from ..sql.watermark import Cut
 from .pz_sync import DIALECT
 
 _NO_CURSOR = "Rows without a cursor are read by a first run alone, and never through a window."
+_PAST_SOURCE = "A mark is past every row of the source. If that was filled anew, run once with --full-refresh."
 _OTHER_CURSOR = "The stored mark must be of this cursor. After a change of cursor, run once with --full-refresh."
 
 
@@ -21,7 +23,7 @@ def new_rows_table(source: Dataset) -> Table:
     return staging_table(f"{source.staged_as}__new")
 
 
-def incremental(source: Dataset, cut: Cut, dialect: str, state: Table) -> list[Dataset]:
+def incremental(source: Dataset, cut: Cut, dialect: str, state: Table, is_synced: bool) -> list[Dataset]:
     """The source, its marks and its new rows. `dialect` is that of the cut's bounds.
 
     A run builds the last two from the state table. Their queries are for a session without it: no marks, and every row.
@@ -31,20 +33,24 @@ def incremental(source: Dataset, cut: Cut, dialect: str, state: Table) -> list[D
     column = as_identifier(cursor, DIALECT)
     # A `not_null` on the source would also count all its rows.
     undated = CustomSql(_query(f"SELECT {column} FROM {rows} WHERE {column} IS NULL", place))
+    passed = CustomSql(_query(f"SELECT mark, newest FROM {marks} WHERE mark > newest", place))
+    warning = partial(Check, place=place, warn_above=NO_FAILURES, fail_above=None)
     same = AcceptedValues((Name("cursor_name"),), (name,), numeric=False)
     stored = Dataset(
         f"{source.source}.watermark",
         place,
-        _query(f"SELECT '' AS cursor_name, {column} AS mark FROM {rows} WHERE 1 = 0", place),
+        _query(f"SELECT '' AS cursor_name, {column} AS mark, {column} AS newest FROM {rows} WHERE 1 = 0", place),
         "table",
         staged_as=marks.parts[1].text,
         checks=(
             Check(same, "same_cursor", place, description=_OTHER_CURSOR),
-            Check(undated, "null_cursors", place, description=_NO_CURSOR, warn_above=NO_FAILURES, fail_above=None),
+            warning(undated, "null_cursors", description=_NO_CURSOR),
+            warning(passed, "past_source", description=_PAST_SOURCE),
         ),
         gate=True,
     )
     bounds, values = _bounds(cut, dialect)
+    rereads = not any(map(_is_past_mark, cut.bounds))
     origin = source.rows if source.rows and not isinstance(source.rows, Query) else str(source.source)
     new_rows = Dataset(
         f"{source.source}.new_rows",
@@ -52,7 +58,7 @@ def incremental(source: Dataset, cut: Cut, dialect: str, state: Table) -> list[D
         _query(f"SELECT * FROM {rows} WHERE NOT EXISTS (SELECT 1 FROM {marks})", place),
         "table",
         staged_as=new_rows_table(source).parts[1].text,
-        mark=Mark(origin, cursor, state, place, stored.name, bounds, values, not any(map(_is_past_mark, cut.bounds))),
+        mark=Mark(origin, cursor, state, place, stored.name, bounds, values, rereads, is_synced),
     )
     storage = "table" if source.query else source.storage  # it is read more than once
     return [replace(source, storage=storage), stored, new_rows]

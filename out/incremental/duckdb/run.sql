@@ -161,6 +161,18 @@ SET VARIABLE "sample of check_db_erp_payments_watermark_null_cursors" = sqlassay
   'check_db_erp_payments_watermark_null_cursors', 'FROM sqlassay_view');
 DROP VIEW IF EXISTS temp.main.sqlassay_view;
 
+-- check_db_erp_payments_watermark_past_source (check, pipelines/payments.sql)
+-- A mark is past every row of the source. If that was filled anew, run once with --full-refresh.
+CREATE OR REPLACE TEMP VIEW sqlassay_view AS
+SELECT mark, newest FROM sqlassay_db_erp_payments_watermark_b08192f6be WHERE mark > newest;
+SET VARIABLE "result of check_db_erp_payments_watermark_past_source" = (SELECT sqlassay_count(count(*),
+  'row returned', 'rows returned',
+    grade := CASE WHEN count(*) > 0 THEN 'warn' ELSE 'pass' END)
+      FROM sqlassay_view HAVING sqlassay_clear('db.erp.payments.watermark'));
+SET VARIABLE "sample of check_db_erp_payments_watermark_past_source" = sqlassay_sample(
+  'check_db_erp_payments_watermark_past_source', 'FROM sqlassay_view');
+DROP VIEW IF EXISTS temp.main.sqlassay_view;
+
 -- db.erp.payments.new_rows (build, pipelines/payments.sql)
 DROP TABLE IF EXISTS temp.main.sqlassay_db_erp_payments_new_rows_4703282d07;
 CREATE OR REPLACE TEMP TABLE sqlassay_db_erp_payments_new_rows_4703282d07 AS
@@ -295,6 +307,7 @@ SET VARIABLE "result of db.reporting.payments" = (
   WHERE sqlassay_clear('payments')
     AND sqlassay_clear('check_db_erp_payments_watermark_same_cursor')
     AND sqlassay_clear('check_db_erp_payments_watermark_null_cursors')
+    AND sqlassay_clear('check_db_erp_payments_watermark_past_source')
     AND sqlassay_clear('check_payments_not_null_currency')
     AND sqlassay_clear('check_payments_range_amount')
     AND sqlassay_clear('check_payments_unique_id')
@@ -380,6 +393,7 @@ SET VARIABLE sqlassay_report = (WITH node AS (SELECT row_number() OVER () AS pos
     ('db.erp.payments.watermark', '', []),
     ('check_db_erp_payments_watermark_same_cursor', 'db.erp.payments.watermark', ['db.erp.payments.watermark']),
     ('check_db_erp_payments_watermark_null_cursors', '', ['db.erp.payments.watermark']),
+    ('check_db_erp_payments_watermark_past_source', 'db.erp.payments.watermark', ['db.erp.payments.watermark']),
     ('db.erp.payments.new_rows', '', ['db.erp.payments.watermark']),
     ('payments', '', ['db.erp.payments.new_rows']),
     ('check_payments_not_null_currency', 'payments', ['payments']),
@@ -388,8 +402,8 @@ SET VARIABLE sqlassay_report = (WITH node AS (SELECT row_number() OVER () AS pos
     ('check_payments_unique_id', 'payments 733d7340', ['payments', 'payments.set_aside']),
     ('db.reporting.payments', '',
       ['payments', 'check_db_erp_payments_watermark_same_cursor', 'check_db_erp_payments_watermark_null_cursors',
-      'check_payments_not_null_currency', 'check_payments_range_amount', 'check_payments_unique_id',
-      'payments.set_aside', 'db.erp.payments.watermark', 'db.erp.payments.new_rows']),
+      'check_db_erp_payments_watermark_past_source', 'check_payments_not_null_currency', 'check_payments_range_amount',
+      'check_payments_unique_id', 'payments.set_aside', 'db.erp.payments.watermark', 'db.erp.payments.new_rows']),
     ('payments.quarantine', '', ['payments.set_aside', 'db.reporting.payments'])
   ) AS listed (node, scope, needs)),
   note AS (SELECT name, sqlassay_current(TRY_CAST(value AS JSON)) AS note, note ->> 'at' AS ended,

@@ -103,6 +103,18 @@ SET VARIABLE "sample of check_db_erp_payments_watermark_null_cursors" = sqlassay
   'check_db_erp_payments_watermark_null_cursors', 'FROM sqlassay_view');
 DROP VIEW IF EXISTS temp.main.sqlassay_view;
 
+-- check_db_erp_payments_watermark_past_source (check, pipelines/payments.sql)
+-- A mark is past every row of the source. If that was filled anew, run once with --full-refresh.
+CREATE OR REPLACE TEMP VIEW sqlassay_view AS
+SELECT mark, newest FROM sqlassay_db_erp_payments_watermark_b08192f6be WHERE mark > newest;
+SET VARIABLE "result of check_db_erp_payments_watermark_past_source" = (SELECT sqlassay_count(count(*),
+  'row returned', 'rows returned',
+    grade := CASE WHEN count(*) > 0 THEN 'warn' ELSE 'pass' END)
+      FROM sqlassay_view HAVING sqlassay_clear('db.erp.payments.watermark'));
+SET VARIABLE "sample of check_db_erp_payments_watermark_past_source" = sqlassay_sample(
+  'check_db_erp_payments_watermark_past_source', 'FROM sqlassay_view');
+DROP VIEW IF EXISTS temp.main.sqlassay_view;
+
 -- db.erp.payments.new_rows (build, pipelines/payments.sql)
 DROP TABLE IF EXISTS temp.main.sqlassay_db_erp_payments_new_rows_4703282d07;
 CREATE OR REPLACE TEMP TABLE sqlassay_db_erp_payments_new_rows_4703282d07 AS
@@ -220,6 +232,7 @@ SET VARIABLE sqlassay_report = (WITH node AS (SELECT row_number() OVER () AS pos
     ('db.erp.payments.watermark', '', []),
     ('check_db_erp_payments_watermark_same_cursor', 'db.erp.payments.watermark', ['db.erp.payments.watermark']),
     ('check_db_erp_payments_watermark_null_cursors', '', ['db.erp.payments.watermark']),
+    ('check_db_erp_payments_watermark_past_source', 'db.erp.payments.watermark', ['db.erp.payments.watermark']),
     ('db.erp.payments.new_rows', '', ['db.erp.payments.watermark']),
     ('payments', '', ['db.erp.payments.new_rows']),
     ('check_payments_not_null_currency', 'payments', ['payments']),

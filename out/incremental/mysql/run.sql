@@ -30,7 +30,8 @@ SET @sqlassay_run = if(row_count() >= 0 AND @sqlassay_ready
   get_lock(concat('sqlassay', sha2(lower(concat('reporting', '.', 'payments')), 224)), @@lock_wait_timeout), uuid(),
     NULL), @sqlassay_room = @@max_allowed_packet DIV 4, @sqlassay_node6fb4aec788_db_erp_payments_watermark = '[]',
     @sqlassay_check_db_erp_payments_watermark_same_cursor = '[]',
-    @sqlassay_check_db_erp_payments_watermark_null_cursors = '[]', @sqlassay_node8fd9f9de5c_db_erp_payments_new_rows
+    @sqlassay_check_db_erp_payments_watermark_null_cursors = '[]',
+    @sqlassay_check_db_erp_payments_watermark_past_source = '[]', @sqlassay_node8fd9f9de5c_db_erp_payments_new_rows
     = '[]', @sqlassay_node_payments = '[]', @sqlassay_check_payments_not_null_currency = '[]',
     @sqlassay_check_payments_range_amount = '[]', @sqlassay_nodeaa84df3ebf_payments_set_aside = '[]',
     @sqlassay_check_payments_unique_id = '[]', @sqlassay_nodee6b4c06d88_db_reporting_payments = '[]',
@@ -189,6 +190,29 @@ SET @sqlassay_check = if(json_value(@sqlassay_node6fb4aec788_db_erp_payments_wat
   SELECT * FROM (
 SELECT id FROM sqlassay_src_db_erp_payments_090d736ace WHERE id IS NULL
   ) AS sqlassay_query"), '{}');
+EXECUTE sqlassay_compose; PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
+PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
+
+-- check_db_erp_payments_watermark_past_source (check, pipelines/payments.sql)
+-- A mark is past every row of the source. If that was filled anew, run once with --full-refresh.
+SET @sqlassay_check = if(json_value(@sqlassay_node6fb4aec788_db_erp_payments_watermark, '$[0]')
+  IN ('pass', 'warn', 'excused'),
+  json_object('result', '@sqlassay_check_db_erp_payments_watermark_past_source', 'scope', @sqlassay_rows_6fb4aec788,
+  'one', 'row returned', 'many', 'rows returned', 'columns', json_array('mark', 'newest'),
+  'grade', "CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END", 'query', "
+SELECT
+  mark,
+  newest
+FROM sqlassay_db_erp_payments_watermark_b08192f6be
+WHERE
+  (
+    CHARSET(mark) = 'binary'
+    AND mark > newest
+    OR NOT (
+      CHARSET(mark) = 'binary'
+    )
+    AND CAST(mark AS CHAR CHARACTER SET utf8mb4) COLLATE /*M! utf8mb4_nopad_bin */ /*!80000 utf8mb4_0900_bin */ > newest
+  )"), '{}');
 EXECUTE sqlassay_compose; PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
 PREPARE sqlassay_query FROM @sqlassay_sample; EXECUTE sqlassay_query;
 
@@ -377,6 +401,7 @@ SET @sqlassay_since = now(6), @sqlassay_columns = '[]', @sqlassay_problem = NULL
   AND json_value(@sqlassay_node_payments, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_db_erp_payments_watermark_same_cursor, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_db_erp_payments_watermark_null_cursors, '$[0]') IN ('pass', 'warn', 'excused')
+  AND json_value(@sqlassay_check_db_erp_payments_watermark_past_source, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_payments_not_null_currency, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_payments_range_amount, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_payments_unique_id, '$[0]') IN ('pass', 'warn', 'excused')
@@ -420,6 +445,7 @@ SET @sqlassay_since = now(6), @sqlassay_columns = '[]', @sqlassay_problem = NULL
   AND json_value(@sqlassay_node_payments, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_db_erp_payments_watermark_same_cursor, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_db_erp_payments_watermark_null_cursors, '$[0]') IN ('pass', 'warn', 'excused')
+  AND json_value(@sqlassay_check_db_erp_payments_watermark_past_source, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_payments_not_null_currency, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_payments_range_amount, '$[0]') IN ('pass', 'warn', 'excused')
   AND json_value(@sqlassay_check_payments_unique_id, '$[0]') IN ('pass', 'warn', 'excused')
@@ -530,6 +556,8 @@ SET @sqlassay_report = json_array(
     json_array(json_array('db.erp.payments.watermark', left(@sqlassay_node6fb4aec788_db_erp_payments_watermark, 9)))),
   json_array('check_db_erp_payments_watermark_null_cursors', @sqlassay_check_db_erp_payments_watermark_null_cursors,
     json_array(json_array('db.erp.payments.watermark', left(@sqlassay_node6fb4aec788_db_erp_payments_watermark, 9)))),
+  json_array('check_db_erp_payments_watermark_past_source', @sqlassay_check_db_erp_payments_watermark_past_source,
+    json_array(json_array('db.erp.payments.watermark', left(@sqlassay_node6fb4aec788_db_erp_payments_watermark, 9)))),
   json_array('db.erp.payments.new_rows', @sqlassay_node8fd9f9de5c_db_erp_payments_new_rows,
     json_array(json_array('db.erp.payments.watermark', left(@sqlassay_node6fb4aec788_db_erp_payments_watermark, 9)))),
   json_array('payments', @sqlassay_node_payments,
@@ -549,6 +577,8 @@ SET @sqlassay_report = json_array(
         left(@sqlassay_check_db_erp_payments_watermark_same_cursor, 9)),
       json_array('check_db_erp_payments_watermark_null_cursors',
         left(@sqlassay_check_db_erp_payments_watermark_null_cursors, 9)),
+      json_array('check_db_erp_payments_watermark_past_source',
+        left(@sqlassay_check_db_erp_payments_watermark_past_source, 9)),
       json_array('check_payments_not_null_currency', left(@sqlassay_check_payments_not_null_currency, 9)),
       json_array('check_payments_range_amount', left(@sqlassay_check_payments_range_amount, 9)),
       json_array('check_payments_unique_id', left(@sqlassay_check_payments_unique_id, 9)),

@@ -200,6 +200,15 @@ SELECT id FROM sqlassay_src_db_erp_payments_090d736ace WHERE id IS NULL
   grade := $sql$CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END$sql$;
   one := 'row returned'; many := 'rows returned'; shows := 'rows';$code$); END $$;
 
+-- check_db_erp_payments_watermark_past_source (check, pipelines/payments.sql)
+-- A mark is past every row of the source. If that was filled anew, run once with --full-refresh.
+DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_db_erp_payments_watermark_past_source',
+  ARRAY['db.erp.payments.watermark'], $code$ scope := 'db.erp.payments.watermark';
+  query := $sql$
+SELECT mark, newest FROM sqlassay_db_erp_payments_watermark_b08192f6be WHERE mark > newest$sql$;
+  grade := $sql$CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END$sql$;
+  one := 'row returned'; many := 'rows returned'; shows := 'rows';$code$); END $$;
+
 -- db.erp.payments.new_rows (build, pipelines/payments.sql)
 DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'db.erp.payments.new_rows',
   ARRAY['db.erp.payments.watermark'], $code$
@@ -305,8 +314,8 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_payments_uniq
 -- db.reporting.payments (write, pipelines/payments.sql)
 DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'db.reporting.payments',
   ARRAY['payments', 'check_db_erp_payments_watermark_same_cursor', 'check_db_erp_payments_watermark_null_cursors',
-  'check_payments_not_null_currency', 'check_payments_range_amount', 'check_payments_unique_id', 'payments.set_aside',
-  'db.erp.payments.watermark', 'db.erp.payments.new_rows'], $code$
+  'check_db_erp_payments_watermark_past_source', 'check_payments_not_null_currency', 'check_payments_range_amount',
+  'check_payments_unique_id', 'payments.set_aside', 'db.erp.payments.watermark', 'db.erp.payments.new_rows'], $code$
   IF to_regclass('"reporting"."payments"') IS NULL THEN
     PERFORM pg_advisory_xact_lock(hashtext('sqlassay'), 0);
     IF to_regnamespace('"reporting"') IS NULL THEN CREATE SCHEMA "reporting"; END IF;
@@ -340,8 +349,8 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'db.reporting.paymen
   -- payments.quarantine (write, pipelines/configs/payments.yml)
   EXECUTE format(current_setting('sqlassay.run'), 'payments.quarantine',
     ARRAY['payments', 'check_db_erp_payments_watermark_same_cursor', 'check_db_erp_payments_watermark_null_cursors',
-    'check_payments_not_null_currency', 'check_payments_range_amount', 'check_payments_unique_id', 'payments.set_aside',
-    'db.erp.payments.watermark', 'db.erp.payments.new_rows'], $code$
+    'check_db_erp_payments_watermark_past_source', 'check_payments_not_null_currency', 'check_payments_range_amount',
+    'check_payments_unique_id', 'payments.set_aside', 'db.erp.payments.watermark', 'db.erp.payments.new_rows'], $code$
     IF to_regclass('"quality"."held_payments"') IS NULL THEN
       PERFORM pg_advisory_xact_lock(hashtext('sqlassay'), 0);
       IF to_regnamespace('"quality"') IS NULL THEN CREATE SCHEMA "quality"; END IF;
@@ -379,6 +388,7 @@ DO $$ BEGIN PERFORM set_config('sqlassay.report', json_agg(jsonb_build_object('n
   ('db.erp.payments.watermark', NULL),
   ('check_db_erp_payments_watermark_same_cursor', ARRAY['db.erp.payments.watermark']),
   ('check_db_erp_payments_watermark_null_cursors', ARRAY['db.erp.payments.watermark']),
+  ('check_db_erp_payments_watermark_past_source', ARRAY['db.erp.payments.watermark']),
   ('db.erp.payments.new_rows', ARRAY['db.erp.payments.watermark']),
   ('payments', ARRAY['db.erp.payments.new_rows']),
   ('check_payments_not_null_currency', ARRAY['payments']),
@@ -387,8 +397,8 @@ DO $$ BEGIN PERFORM set_config('sqlassay.report', json_agg(jsonb_build_object('n
   ('check_payments_unique_id', ARRAY['payments', 'payments.set_aside']),
   ('db.reporting.payments',
     ARRAY['payments', 'check_db_erp_payments_watermark_same_cursor', 'check_db_erp_payments_watermark_null_cursors',
-    'check_payments_not_null_currency', 'check_payments_range_amount', 'check_payments_unique_id', 'payments.set_aside',
-    'db.erp.payments.watermark', 'db.erp.payments.new_rows']),
+    'check_db_erp_payments_watermark_past_source', 'check_payments_not_null_currency', 'check_payments_range_amount',
+    'check_payments_unique_id', 'payments.set_aside', 'db.erp.payments.watermark', 'db.erp.payments.new_rows']),
   ('payments.quarantine', ARRAY['payments.set_aside', 'db.reporting.payments'])
 ) AS nodes (node, needs), coalesce(current_setting('sqlassay.n' || (hashtext(node) & 255))::jsonb -> node) AS result
 LEFT JOIN LATERAL (SELECT left(string_agg(need, ', ' ORDER BY need COLLATE "C"), 1000) FROM unnest(needs) AS need,

@@ -136,6 +136,15 @@ SELECT id FROM sqlassay_src_db_erp_payments_090d736ace WHERE id IS NULL
   grade := $sql$CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END$sql$;
   one := 'row returned'; many := 'rows returned'; shows := 'rows';$code$); END $$;
 
+-- check_db_erp_payments_watermark_past_source (check, pipelines/payments.sql)
+-- A mark is past every row of the source. If that was filled anew, run once with --full-refresh.
+DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_db_erp_payments_watermark_past_source',
+  ARRAY['db.erp.payments.watermark'], $code$ scope := 'db.erp.payments.watermark';
+  query := $sql$
+SELECT mark, newest FROM sqlassay_db_erp_payments_watermark_b08192f6be WHERE mark > newest$sql$;
+  grade := $sql$CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END$sql$;
+  one := 'row returned'; many := 'rows returned'; shows := 'rows';$code$); END $$;
+
 -- db.erp.payments.new_rows (build, pipelines/payments.sql)
 DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'db.erp.payments.new_rows',
   ARRAY['db.erp.payments.watermark'], $code$
@@ -253,6 +262,7 @@ DO $$ BEGIN PERFORM set_config('sqlassay.report', json_agg(jsonb_build_object('n
   ('db.erp.payments.watermark', NULL),
   ('check_db_erp_payments_watermark_same_cursor', ARRAY['db.erp.payments.watermark']),
   ('check_db_erp_payments_watermark_null_cursors', ARRAY['db.erp.payments.watermark']),
+  ('check_db_erp_payments_watermark_past_source', ARRAY['db.erp.payments.watermark']),
   ('db.erp.payments.new_rows', ARRAY['db.erp.payments.watermark']),
   ('payments', ARRAY['db.erp.payments.new_rows']),
   ('check_payments_not_null_currency', ARRAY['payments']),

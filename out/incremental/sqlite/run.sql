@@ -116,6 +116,18 @@ REPLACE INTO sqlassay_result SELECT 'check_db_erp_payments_watermark_null_cursor
 FROM (SELECT julianday(), (SELECT count(*) FROM sqlassay_found) AS failures
   WHERE 'db.erp.payments.watermark' IN sqlassay_clear);
 
+-- check_db_erp_payments_watermark_past_source (check, pipelines/payments.sql)
+-- A mark is past every row of the source. If that was filled anew, run once with --full-refresh.
+WITH sqlassay_found AS NOT MATERIALIZED (
+SELECT mark, newest FROM sqlassay_db_erp_payments_watermark_b08192f6be WHERE mark > newest)
+REPLACE INTO sqlassay_result SELECT 'check_db_erp_payments_watermark_past_source', *,
+  CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END,
+  nullif(failures, 0) || ' ' || iif(failures = 1, 'row returned', 'rows returned'),
+  (SELECT json_group_array(json_object('mark', quote(`mark`), 'newest', quote(`newest`)))
+    FROM (SELECT * FROM sqlassay_found LIMIT 5) WHERE failures)
+FROM (SELECT julianday(), (SELECT count(*) FROM sqlassay_found) AS failures
+  WHERE 'db.erp.payments.watermark' IN sqlassay_clear);
+
 -- db.erp.payments.new_rows (build, pipelines/payments.sql)
 DROP TABLE IF EXISTS temp.sqlassay_db_erp_payments_new_rows_4703282d07;
 REPLACE INTO sqlassay_result (node, status, message) SELECT 'db.erp.payments.new_rows', 'started', NULL
@@ -260,10 +272,11 @@ CREATE TEMP TABLE sqlassay_typed AS SELECT * FROM `quality.held_payments` LIMIT 
 REPLACE INTO sqlassay_write (node, target, staged, strategy, updated, is_new, is_due) VALUES ('payments.quarantine',
   'quality.held_payments', 'sqlassay_payments_set_aside_5b1969e14d', 'append', '[]',
     NOT EXISTS (SELECT 1 FROM pragma_table_info('quality.held_payments', 'main')),
-  (SELECT count(*) = 9 FROM sqlassay_clear
+  (SELECT count(*) = 10 FROM sqlassay_clear
     WHERE node IN ('payments', 'check_db_erp_payments_watermark_same_cursor',
-    'check_db_erp_payments_watermark_null_cursors', 'check_payments_not_null_currency', 'check_payments_range_amount',
-    'check_payments_unique_id', 'payments.set_aside', 'db.erp.payments.watermark', 'db.erp.payments.new_rows')));
+    'check_db_erp_payments_watermark_null_cursors', 'check_db_erp_payments_watermark_past_source',
+    'check_payments_not_null_currency', 'check_payments_range_amount', 'check_payments_unique_id',
+    'payments.set_aside', 'db.erp.payments.watermark', 'db.erp.payments.new_rows')));
 UPDATE sqlassay_result SET status = 'ready',
   message = (SELECT 'the target would change a value: cast it in the query, or alter the column ' || name
   FROM (SELECT own.*,
@@ -284,10 +297,11 @@ DROP TABLE IF EXISTS temp.sqlassay_typed;
 CREATE TEMP TABLE sqlassay_typed AS SELECT * FROM `reporting.payments` LIMIT 0;
 REPLACE INTO sqlassay_write (node, target, staged, strategy, updated, is_new, is_due) VALUES ('db.reporting.payments',
   'reporting.payments', 'sqlassay_payments_922fb3c037', 'append', '[]', 0,
-  (SELECT count(*) = 9 FROM sqlassay_clear
+  (SELECT count(*) = 10 FROM sqlassay_clear
     WHERE node IN ('payments', 'check_db_erp_payments_watermark_same_cursor',
-    'check_db_erp_payments_watermark_null_cursors', 'check_payments_not_null_currency', 'check_payments_range_amount',
-    'check_payments_unique_id', 'payments.set_aside', 'db.erp.payments.watermark', 'db.erp.payments.new_rows')));
+    'check_db_erp_payments_watermark_null_cursors', 'check_db_erp_payments_watermark_past_source',
+    'check_payments_not_null_currency', 'check_payments_range_amount', 'check_payments_unique_id',
+    'payments.set_aside', 'db.erp.payments.watermark', 'db.erp.payments.new_rows')));
 INSERT INTO sqlassay_typed (`id`, `amount`, `currency`) SELECT `id`, `amount`, `currency`
   FROM sqlassay_payments_922fb3c037 LIMIT iif(('db.reporting.payments', 'fits') IN sqlassay_at
   AND (SELECT max(converts) IS 1 FROM sqlassay_columns), -1, 0);
@@ -392,6 +406,7 @@ CREATE TEMP VIEW sqlassay_report AS WITH listed (node, scope, needs) AS (VALUES
   ('db.erp.payments.watermark', 'db.erp.payments.watermark', '[]'),
   ('check_db_erp_payments_watermark_same_cursor', 'db.erp.payments.watermark', '["db.erp.payments.watermark"]'),
   ('check_db_erp_payments_watermark_null_cursors', '', '["db.erp.payments.watermark"]'),
+  ('check_db_erp_payments_watermark_past_source', 'db.erp.payments.watermark', '["db.erp.payments.watermark"]'),
   ('db.erp.payments.new_rows', 'db.erp.payments.new_rows', '["db.erp.payments.watermark"]'),
   ('payments', 'payments', '["db.erp.payments.new_rows"]'),
   ('check_payments_not_null_currency', 'payments 13c787d4', '["payments"]'),
@@ -399,9 +414,10 @@ CREATE TEMP VIEW sqlassay_report AS WITH listed (node, scope, needs) AS (VALUES
   ('payments.set_aside', 'payments.set_aside', '["payments"]'),
   ('check_payments_unique_id', 'payments 733d7340', json_array('payments', 'payments.set_aside')),
   ('db.reporting.payments', 'db.reporting.payments',
-    json_array('check_db_erp_payments_watermark_null_cursors', 'check_db_erp_payments_watermark_same_cursor',
-    'check_payments_not_null_currency', 'check_payments_range_amount', 'check_payments_unique_id',
-    'db.erp.payments.new_rows', 'db.erp.payments.watermark', 'payments', 'payments.set_aside')),
+    json_array('check_db_erp_payments_watermark_null_cursors', 'check_db_erp_payments_watermark_past_source',
+    'check_db_erp_payments_watermark_same_cursor', 'check_payments_not_null_currency', 'check_payments_range_amount',
+    'check_payments_unique_id', 'db.erp.payments.new_rows', 'db.erp.payments.watermark', 'payments',
+    'payments.set_aside')),
   ('payments.quarantine', 'payments.quarantine', json_array('db.reporting.payments', 'payments.set_aside'))),
 held AS MATERIALIZED (SELECT row_number() OVER () AS position, node, scope, 'blocked by ' || substr((
   SELECT coalesce(group_concat(value, ', ') FILTER (WHERE status IS NOT NULL), group_concat(value, ', '))

@@ -67,6 +67,18 @@ REPLACE INTO sqlassay_result SELECT 'check_db_erp_payments_watermark_null_cursor
 FROM (SELECT julianday(), (SELECT count(*) FROM sqlassay_found) AS failures
   WHERE 'db.erp.payments.watermark' IN sqlassay_clear);
 
+-- check_db_erp_payments_watermark_past_source (check, pipelines/payments.sql)
+-- A mark is past every row of the source. If that was filled anew, run once with --full-refresh.
+WITH sqlassay_found AS NOT MATERIALIZED (
+SELECT mark, newest FROM sqlassay_db_erp_payments_watermark_b08192f6be WHERE mark > newest)
+REPLACE INTO sqlassay_result SELECT 'check_db_erp_payments_watermark_past_source', *,
+  CASE WHEN failures > 0 THEN 'warn' ELSE 'pass' END,
+  nullif(failures, 0) || ' ' || iif(failures = 1, 'row returned', 'rows returned'),
+  (SELECT json_group_array(json_object('mark', quote(`mark`), 'newest', quote(`newest`)))
+    FROM (SELECT * FROM sqlassay_found LIMIT 5) WHERE failures)
+FROM (SELECT julianday(), (SELECT count(*) FROM sqlassay_found) AS failures
+  WHERE 'db.erp.payments.watermark' IN sqlassay_clear);
+
 -- db.erp.payments.new_rows (build, pipelines/payments.sql)
 DROP TABLE IF EXISTS temp.sqlassay_db_erp_payments_new_rows_4703282d07;
 REPLACE INTO sqlassay_result (node, status, message) SELECT 'db.erp.payments.new_rows', 'started', NULL
@@ -213,6 +225,7 @@ CREATE TEMP VIEW sqlassay_report AS WITH listed (node, scope, needs) AS (VALUES
   ('db.erp.payments.watermark', 'db.erp.payments.watermark', '[]'),
   ('check_db_erp_payments_watermark_same_cursor', 'db.erp.payments.watermark', '["db.erp.payments.watermark"]'),
   ('check_db_erp_payments_watermark_null_cursors', '', '["db.erp.payments.watermark"]'),
+  ('check_db_erp_payments_watermark_past_source', 'db.erp.payments.watermark', '["db.erp.payments.watermark"]'),
   ('db.erp.payments.new_rows', 'db.erp.payments.new_rows', '["db.erp.payments.watermark"]'),
   ('payments', 'payments', '["db.erp.payments.new_rows"]'),
   ('check_payments_not_null_currency', 'payments 13c787d4', '["payments"]'),

@@ -196,6 +196,19 @@ EXEC #sqlassay_run @report OUT, N'check_db_erp_payments_watermark_null_cursors',
 SELECT id FROM (SELECT * FROM [erp].[payments] AS sqlassay_row
 ) AS [src_db__erp_payments] WHERE id IS NULL';
 
+-- check_db_erp_payments_watermark_past_source (check, pipelines/payments.sql)
+-- A mark is past every row of the source. If that was filled anew, run once with --full-refresh.
+EXEC #sqlassay_run @report OUT, N'check_db_erp_payments_watermark_past_source',
+  @needs = N'["db.erp.payments.watermark"]', @scope = N'db.erp.payments.watermark', @one = N'row returned',
+  @many = N'rows returned', @shown = 'rows', @grade = N'
+  CASE WHEN failures > 0 THEN ''warn'' ELSE ''pass'' END', @query = N'
+SELECT
+  mark,
+  newest
+FROM #sqlassay_db_erp_payments_watermark_b08192f6be
+WHERE
+  COALESCE(mark, CAST(NULL AS NVARCHAR(1)) COLLATE Latin1_General_100_BIN2) > newest';
+
 -- db.erp.payments.new_rows (build, pipelines/payments.sql)
 DROP TABLE IF EXISTS #sqlassay_db_erp_payments_new_rows_4703282d07;
   CREATE TABLE #sqlassay_db_erp_payments_new_rows_4703282d07 (sqlassay_empty bit);
@@ -331,9 +344,9 @@ SELECT TOP (1) WITH TIES CAST([key] AS int) AS position, value AS node, failures
   iif(status IN ('pass', 'warn', 'fail'), seen, NULL) AS rows_in_scope, iif(status = 'skipped', NULL, took) AS seconds,
   replace(coalesce(status, 'error'), 'excused', 'skipped') AS status INTO #sqlassay_report
 FROM openjson(N'["db.erp.payments.watermark", "check_db_erp_payments_watermark_same_cursor",
-  "check_db_erp_payments_watermark_null_cursors", "db.erp.payments.new_rows", "payments",
-  "check_payments_not_null_currency", "check_payments_range_amount", "payments.set_aside",
-  "check_payments_unique_id"]')
+  "check_db_erp_payments_watermark_null_cursors", "check_db_erp_payments_watermark_past_source",
+  "db.erp.payments.new_rows", "payments", "check_payments_not_null_currency", "check_payments_range_amount",
+  "payments.set_aside", "check_payments_unique_id"]')
 LEFT JOIN (SELECT *, max(rows) OVER (PARTITION BY scope) AS seen,
   sum(seconds) OVER (PARTITION BY node) + coalesce(max(share) OVER (PARTITION BY scope), 0) AS took
   FROM openjson(@report) WITH (node nvarchar(max), status varchar(7), failures bigint, message nvarchar(max),
