@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from itertools import pairwise
 
+import duckdb
 import pytest
 
 import sqlassay
@@ -348,3 +349,17 @@ def test_quarantine_and_history_follow_a_value(runner):
     assert lab.given({"sqlassay.yml": "{ history: runs, params: { n: { type: integer } } }"}).run(params={"n": 3}).ok
     assert (lab.column("SELECT id FROM target"), lab.column("SELECT id FROM held")) == ([5], [1])
     assert list(sqlassay.rows(lab.folder, db=lab.database.url, select="p", params={"n": 3})) == [{"id": 1}]
+
+
+def test_an_environment_maps_a_defaults_schema_or_has_its_own(project):
+    settings = """
+        params: { n: { type: integer, default: (SELECT max(id) FROM sales.t) } }
+        environments:
+          dev: { schemas: { sales: dev } }
+          two: { schemas: { sales: dev }, params: { n: { type: integer, default: 2 } } }
+    """
+    table = "{ table: sales.t, derive: { d: \"id - {{ param('n') }}\" }, checks: [range: { column: d, max: 0 }] }"
+    folder, connection = project({"sqlassay.yml": settings, "checks/t.yml": table}), duckdb.connect()
+    connection.execute("CREATE SCHEMA dev; CREATE TABLE dev.t AS SELECT 7 AS id")
+    reports = [sqlassay.test(folder, db=connection, env=name) for name in ("dev", "two")]
+    assert [(report.ok, report.origin.parameters["n"]) for report in reports] == [(True, "7"), (False, "2")]

@@ -299,6 +299,12 @@ class Snowflake(Connection):
             self._ask(f"ALTER SESSION SET {name} = {self._literal(value)}")
 
 
+class BigQuery(Connection):
+    def _send(self, cursor: Any, sql: str) -> None:
+        """Google's driver halves each pair of percent signs, even without parameters."""
+        cursor.execute(sql.replace("%", "%%") if self._package == "google" else sql)
+
+
 class SqlServer(Connection):
     def _note(self) -> None:
         if self._ask("SELECT @@TRANCOUNT")[0][0]:
@@ -325,6 +331,7 @@ class SqlServer(Connection):
 
 
 _BY_DIALECT: dict[str, type[Connection]] = {
+    "bigquery": BigQuery,
     "clickhouse": ClickHouse,
     "databricks": Zoned,
     "mysql": MySql,
