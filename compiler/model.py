@@ -220,6 +220,7 @@ class Check:
     fail_above: Threshold | None = NO_FAILURES  # None: it never fails
     declaration: str | None = None  # its YAML, on one line
     quarantines: bool = False  # its offending rows are set aside
+    vouches: bool = False  # it finds the columns that a table file redacts, before any check may show a value
     derived: tuple[Derived, ...] = ()  # those that it uses, each after those that it is made from
     sample_columns: tuple[Name, ...] = ()  # what a sample of its offending rows shows, beside its own columns
 

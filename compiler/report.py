@@ -58,6 +58,8 @@ class Origin:
     exclude: tuple[str, ...] = ()
     parameters: Mapping[str, str] = field(default_factory=dict)
     nodes_in_project: int | None = None  # how many the script would have without a selection
+    flags: tuple[str, ...] = ()  # which of `gate`, `fail_on_warning` and `full_refresh` it was given
+    vars: tuple[str, ...] = ()  # the names of those that it was given
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -68,6 +70,8 @@ class Origin:
             "select": list(self.select),
             "exclude": list(self.exclude),
             "parameters": dict(self.parameters),
+            "flags": list(self.flags),
+            "vars": list(self.vars),
             "started": self.started.isoformat(timespec="seconds"),
         }
 

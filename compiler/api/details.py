@@ -11,6 +11,7 @@ from ..names import Table
 from ..plan.index import RowsIndex
 from ..plan.nodes import CheckNode, Node, Plan, WriteNode
 from ..report import NodeResult, Report, SampleKind
+from ..sql.reading import indirect_reads
 
 
 def explained(report: Report, plan: Plan, emitter: Emitter, root: Path, with_sql: bool) -> Report:
@@ -31,7 +32,9 @@ def explained(report: Report, plan: Plan, emitter: Emitter, root: Path, with_sql
 
 
 def _other_tables(node: Node, tables: RowsIndex[str]) -> tuple[str, ...]:
-    used = [node.write.target] if isinstance(node, WriteNode) else node.reads
+    queries = [*(query for query, _ in node.queries()), *(d.query for d in node.staged if d.storage == "inline")]
+    in_calls = (rows for query in queries if query and tables for rows in indirect_reads(query))
+    used = [node.write.target] if isinstance(node, WriteNode) else [*node.reads, *in_calls]
     return tuple(sorted(set(tables.find(used)) - {node.dataset.name}))
 
 

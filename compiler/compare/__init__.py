@@ -17,6 +17,7 @@ from .sql import ignores_case
 from .versions import Versions, shown
 
 _DOWNSTREAM_NAMED = 10
+_NOT_OF_THE_RULE = ("warn_above", "fail_above", "on_fail", "samples", "redact", "name", "description", "tags")
 
 
 def compare(old: Snapshot, new: Snapshot, about_project: Sequence[Finding] = ()) -> Diff:
@@ -50,7 +51,7 @@ class _Comparison:
         pairing = self._pairing
         for new in pairing.new.entries.values():
             if not (old := pairing.predecessor.get(new)):
-                yield new, _change("added", new, [_added(new), *self._first_samples(new)])
+                yield new, _change("added", new, [_added(new), *self._first_samples(new), *_withholds(None, new)])
             elif findings := self._differences(old, new):
                 yield new, _change(self._action(old, new), new, findings, old)
         for old in pairing.old.entries.values():
@@ -62,6 +63,8 @@ class _Comparison:
         if pairing.definition(old) != new.definition:
             if new.kind == "check":
                 findings = pairing.rank_check(old, new)
+                if any(finding.rank == "tightened" for finding in findings):
+                    findings = [*findings, *_withholds(old, new)]
                 if not exposes_more(old.definition, new.definition):  # which no other check can make up for
                     findings = self._unless_covered(old, findings)
             else:
@@ -95,6 +98,17 @@ class _Comparison:
         if self._pairing.place(old) != self._pairing.place(new):
             return "moved"
         return "changed" if old.definition.get("name") == new.definition.get("name") else "renamed"
+
+
+def _withholds(old: Entry | None, new: Entry) -> Iterator[Finding]:
+    """A stricter check that sets rows aside stops no run. It takes rows from the sinks, and from the other checks."""
+
+    def rule(check: Entry) -> object:
+        return {key: value for key, value in check.definition.items() if key not in _NOT_OF_THE_RULE}
+
+    is_on = new.definition.get("on_fail") and not new.definition.get("disabled")
+    if is_on and not (old and rule(old) == rule(new)):
+        yield Finding("review", "may set more rows aside, which no sink gets and no other check sees")
 
 
 def _own_name(entry: Entry) -> str:

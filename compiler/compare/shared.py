@@ -40,6 +40,13 @@ def _to_where(versions: Versions, key: str) -> Iterator[Finding]:
         yield Finding("tightened", f"{message}, so fewer rows count as parents")
 
 
+def _baseline(versions: Versions, key: str) -> Iterator[Finding]:
+    if key in versions.old and key in versions.new:
+        yield Finding("review", "its baseline starts anew, so its next value passes however far it has moved")
+    else:
+        yield Finding("neutral", f"{'now has a' if key in versions.new else 'no longer has a'} baseline")
+
+
 def _history_days(versions: Versions, key: str) -> Iterator[Finding]:
     old, new = versions.old.get(key), versions.new.get(key)
     if new is None or (old is not None and new > old):
@@ -48,7 +55,12 @@ def _history_days(versions: Versions, key: str) -> Iterator[Finding]:
         yield Finding("review", f"the next run removes this project's history from before the last {new} days")
 
 
-CHECKS: dict[str, Ranker] = {"derive": _derive, "sample_columns": _sample_columns, "to_where": _to_where}
+CHECKS: dict[str, Ranker] = {
+    "derive": _derive,
+    "sample_columns": _sample_columns,
+    "to_where": _to_where,
+    "baseline": _baseline,
+}
 SETTINGS: dict[str, Ranker] = {
     # History is looked up by these two, so baselines and trends start anew.
     "project": replaced("review", "the project's name"),

@@ -61,6 +61,15 @@ class Past:
     is_accepted: bool = False  # its baseline starts anew with this run
 
 
+@dataclass(frozen=True)
+class Voucher:
+    """The check that finds the redacted columns of a table or a file."""
+
+    name: str
+    rows: Table | File
+    columns: tuple[Name, ...]
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class CheckNode(Node):
     kind = "check"
@@ -71,6 +80,7 @@ class CheckNode(Node):
     guard: str | None = None  # the check on the declared types of its columns, which comes first
     unlisted: bool = False  # it is no node of the plan: its verdict is that write's
     past: Past | None = None
+    vouchers: tuple[Voucher, ...] = ()  # for the redacted columns of what it reads
 
     def queries(self) -> list[tuple[Query, Dataset | None]]:
         return [] if self.check.disabled else check_queries(self.check, self.dataset)
