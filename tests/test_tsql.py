@@ -168,7 +168,7 @@ def test_the_projects_of_the_fault_suite_parse(batches, scenario):
     assert any("[gold].[shop_t]" in batch for batch in batches(scenario.files)[1:])
 
 
-@pytest.mark.parametrize("name", ["jobs", "warehouse"])
+@pytest.mark.parametrize("name", ["incremental", "jobs", "warehouse"])
 def test_the_examples_parse(batches, name):
     assert len(batches(EXAMPLES / name)) > 10
 
