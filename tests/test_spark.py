@@ -21,6 +21,9 @@ from harness.lab import Lab, Outcome, job, sink_project, write_files
 COLUMNS = {"id": "int", "note": "text"}
 BY_NAME = {scenario.name: scenario for scenario in SCENARIOS}
 
+# Spark has no transaction that could keep a second table in step with the target.
+LOADS = [scenario for scenario in SCENARIOS if not scenario.needs_files and not scenario.second]
+
 
 @pytest.fixture
 def spark(servers, tmp_path):
@@ -178,10 +181,8 @@ def test_the_stock_client_on_a_hive_metastore(tmp_path):
     # One by default; a FAULT_STRIDE below that runs them all.
     [
         scenario
-        for scenario in SCENARIOS
-        if not scenario.needs_files
-        and "on gold" not in scenario.name
-        and (scenario.strategy == "top up" or stride() < 15)
+        for scenario in LOADS
+        if "on gold" not in scenario.name and (scenario.strategy == "top up" or stride() < 15)
     ],
     ids=lambda scenario: scenario.name,
 )
@@ -194,7 +195,7 @@ def test_the_target_holds_old_or_checked_rows(spark, scenario, record_property):
 def test_the_client_cuts_every_script_where_we_do(spark, tmp_path):
     """Its splitter gives up on some valid blocks, and then runs their statements one by one."""
     parser = spark.database.url._jsparkSession.sessionState().sqlParser()
-    projects = [scenario.files for scenario in SCENARIOS if not scenario.needs_files]
+    projects = [scenario.files for scenario in LOADS]
     projects.append(
         {
             "sqlassay.yml": "history: log.runs",
