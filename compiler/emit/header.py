@@ -20,6 +20,7 @@ def folders(plan: Plan) -> list[str]:
 def header(plan: Plan, dialect: Dialect, parameters: Mapping[str, list[str]]) -> str:
     writes, command = plan.writes, dialect.client.format(f"{'<its folder>/' * plan.uses_files}{plan.script}.sql")
     written = sorted(f"{_label(write.target)} ({write.strategy})" for write in writes if plan.script == "run")
+    written += sorted({f"{node.dataset.mark.state} (watermarks)" for node in plan.nodes if node.dataset.mark})
     defaults = [r.table for p in plan.params if isinstance(p.default, Query) for r in p.default.references]
     sections = {
         "Run it from the project's folder" if plan.uses_files else "Run it": [command],

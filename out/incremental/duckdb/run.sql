@@ -3,6 +3,7 @@
 -- Reads: erp.payments
 -- Writes: quality.held_payments (append)
 --         reporting.payments (append)
+--         sqlassay.watermarks (watermarks)
 
 -- MACHINERY. Each node keeps its result in a variable, stamped with the run and the time. Only this run's count.
 RESET VARIABLE sqlassay_run;

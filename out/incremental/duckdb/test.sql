@@ -1,7 +1,7 @@
 -- test.sql for duckdb, compiled by sqlassay. Edit the project, not this file.
 -- Run it: duckdb -box <database> < test.sql
 -- Reads: erp.payments
--- Writes: nothing
+-- Writes: sqlassay.watermarks (watermarks)
 
 -- MACHINERY. Each node keeps its result in a variable, stamped with the run and the time. Only this run's count.
 RESET VARIABLE sqlassay_run;

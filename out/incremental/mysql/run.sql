@@ -3,6 +3,7 @@
 -- Reads: erp.payments
 -- Writes: quality.held_payments (append)
 --         reporting.payments (append)
+--         sqlassay.watermarks (watermarks)
 
 -- MACHINERY. A node's variable holds [status, failures, message, sample, microseconds, scope]. All are emptied first.
 SET @sqlassay_run = NULL, @sqlassay_report = '[]', @sqlassay_failed = 'there is no report', @sqlassay_check = '{}',

@@ -1,7 +1,7 @@
 -- test.sql for mysql, compiled by sqlassay. Edit the project, not this file.
 -- Run it: mysql --table <database> < test.sql
 -- Reads: erp.payments
--- Writes: nothing
+-- Writes: sqlassay.watermarks (watermarks)
 
 -- MACHINERY. A node's variable holds [status, failures, message, sample, microseconds, scope]. All are emptied first.
 SET @sqlassay_run = NULL, @sqlassay_report = '[]', @sqlassay_failed = 'there is no report', @sqlassay_check = '{}',

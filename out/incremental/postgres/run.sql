@@ -3,6 +3,7 @@
 -- Reads: erp.payments
 -- Writes: quality.held_payments (append)
 --         reporting.payments (append)
+--         sqlassay.watermarks (watermarks)
 
 -- MACHINERY. It is kept in settings, as are the results. A transaction is always open, so a pooler keeps the session.
 SET sqlassay.report = '[{"node": "this run", "status": "error", "message": "not run"}]';

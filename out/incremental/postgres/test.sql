@@ -1,7 +1,7 @@
 -- test.sql for postgres, compiled by sqlassay. Edit the project, not this file.
 -- Run it: psql -X -q -v ON_ERROR_STOP=1 -d <database> -f test.sql
 -- Reads: erp.payments
--- Writes: nothing
+-- Writes: sqlassay.watermarks (watermarks)
 
 -- MACHINERY. It is kept in settings, as are the results. A transaction is always open, so a pooler keeps the session.
 SET sqlassay.report = '[{"node": "this run", "status": "error", "message": "not run"}]';

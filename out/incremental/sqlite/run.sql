@@ -3,6 +3,7 @@
 -- Reads: erp.payments
 -- Writes: quality.held_payments (append)
 --         reporting.payments (append)
+--         sqlassay.watermarks (watermarks)
 
 -- MACHINERY. Wait up to a minute for a lock, scan without copying pages, and start an empty table of results.
 PRAGMA busy_timeout = 60000;

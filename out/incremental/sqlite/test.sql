@@ -1,7 +1,7 @@
 -- test.sql for sqlite, compiled by sqlassay. Edit the project, not this file.
 -- Run it: sqlite3 -box <database> < test.sql
 -- Reads: erp.payments
--- Writes: nothing
+-- Writes: sqlassay.watermarks (watermarks)
 
 -- MACHINERY. Wait up to a minute for a lock, scan without copying pages, and start an empty table of results.
 PRAGMA busy_timeout = 60000;

@@ -3,6 +3,7 @@
 -- Reads: erp.payments
 -- Writes: quality.held_payments (append)
 --         reporting.payments (append)
+--         sqlassay.watermarks (watermarks)
 
 -- MACHINERY: settings, and procedures that end with the session. Results collect in @report, which outlasts a ROLLBACK.
 SET IMPLICIT_TRANSACTIONS, NUMERIC_ROUNDABORT OFF; SET QUOTED_IDENTIFIER ON; SET ROWCOUNT 0; SET DATEFORMAT ymd;

@@ -1,7 +1,7 @@
 -- test.sql for tsql, compiled by sqlassay. Edit the project, not this file.
 -- Run it: sqlcmd -b -x -y 0 -S <server> -U <user> -d <database> -i test.sql
 -- Reads: erp.payments
--- Writes: nothing
+-- Writes: sqlassay.watermarks (watermarks)
 
 -- MACHINERY: settings, and procedures that end with the session. Results collect in @report, which outlasts a ROLLBACK.
 SET IMPLICIT_TRANSACTIONS, NUMERIC_ROUNDABORT OFF; SET QUOTED_IDENTIFIER ON; SET ROWCOUNT 0; SET DATEFORMAT ymd;
