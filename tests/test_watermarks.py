@@ -109,6 +109,17 @@ def test_a_window_on_sqlite_errs_where_texts_would_not_compare_as_times(each_wri
     assert each_writer.given(files).run()["db.origin.watermark"].status == "error"
 
 
+def test_a_float_that_is_not_declared_is_kept_exactly_or_errs(lab):
+    lab.database.execute(
+        "CREATE TABLE origin (id float, v int); INSERT INTO origin VALUES (1.0 / 3, 1), (1234567.9, 1)"
+    )
+    lab.given(load())
+    if lab.dialect == "mysql":
+        assert lab.run()["db.origin.watermark"].status == "error"
+    else:
+        assert (read(lab), read(lab)) == (2, 0)
+
+
 def test_a_mark_that_cannot_move_undoes_its_write(lab):
     lab.database.create("origin", {"id": "int", "v": "int"}, [(1, 1)])
     columns = "source text, sink text, cursor_name text, mark text, run_id text, run_at timestamp"
