@@ -8,7 +8,7 @@ from .text import CLOSE, OPEN, USER_NEWLINE
 
 WIDTH = 120
 
-_LONG_LINE = re.compile(f"(?<![^\n{USER_NEWLINE}])[^\n{USER_NEWLINE}]{{{WIDTH},}}")
+_LINE = re.compile(f"[^\n{USER_NEWLINE}]+")
 # Of two spaces inside as many brackets, the one before the earlier of these is the better place.
 _BEFORE = ("UNION", "FROM", "WHERE", "GROUP", "HAVING", "WHEN", "ELSE", "OR", "AND", "THEN")
 _RANKS = {word: rank for rank, word in enumerate(_BEFORE)} | {"ELSE": 5, "||": 11, "=": 12, "IN": 12, "NOT": 12}
@@ -40,7 +40,7 @@ class Layout:
         return "\n".join([*fitted, last if len(last) < WIDTH else self._fit_piece(last, 1)])
 
     def _broken(self, sql: str, kept_at_end: int) -> str:
-        if not (long_lines := list(_LONG_LINE.finditer(sql))):
+        if not (long_lines := [line for line in _LINE.finditer(sql) if len(line[0]) >= WIDTH]):
             return sql
         (offsets, costs), parts, start = self._spaces(sql), [], 0
         for line in long_lines:

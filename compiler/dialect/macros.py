@@ -2,39 +2,15 @@
 
 import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from jinja2.bccache import Bucket, FileSystemBytecodeCache
 
 from ..model import File
 from ..names import Name, Table
 from ..resources import DIALECTS
 from . import Dialect, text, zones
-
-
-class _OptionalCache(FileSystemBytecodeCache):
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError):  # a full temporary folder must not stop a run
-            super().dump_bytecode(bucket)
-
-
-@cache
-def _environment() -> Environment:
-    # No template cache: each load gets globals of its own.
-    environment = Environment(
-        loader=FileSystemLoader(DIALECTS), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, cache_size=0
-    )
-    environment.filters["indent"] = text.indent
-    environment.filters["macro"] = lambda value, macro: macro(value)  # for map("macro", q.some_macro)
-    environment.tests["digits"] = str.isdecimal
-    # Compiling the templates is a third of a small run. The cache needs a temporary folder, and we do not.
-    with suppress(OSError, RuntimeError):
-        environment.bytecode_cache = _OptionalCache(pattern="sqlassay_2_%s.cache")
-    return environment
+from .environment import environment
 
 
 @cache
@@ -62,7 +38,7 @@ class Macros:
         if not (path := self._homes.get(name)):
             raise AttributeError(name)
         if path not in self._modules:
-            self._modules[path] = _environment().get_template(path, globals=self._globals).module
+            self._modules[path] = environment().get_template(path, globals=self._globals).module
         macro = getattr(self._modules[path], name)
 
         def trimmed(*arguments: Any, **keywords: Any) -> str:

@@ -24,12 +24,13 @@ def verbatim(sql: str) -> str:
 
 def as_written(sql: str) -> str:
     """Undoes `verbatim`. A user's query starts a line of its own, so it needs none of ours before it."""
-    sql = sql.replace(OPEN, "").replace(CLOSE, "")
+    if not sql.isascii():  # which Python knows without looking
+        sql = sql.replace(OPEN, "").replace(CLOSE, "")
     return _BLANK_BEFORE_USER.sub("", sql).replace(USER_NEWLINE, "\n") if USER_NEWLINE in sql else sql
 
 
 def comment(text: str) -> str:
-    return "-- " + _LINE_BREAKING.sub(" ", text).strip()
+    return "-- " + (text if text.isprintable() else _LINE_BREAKING.sub(" ", text)).strip()
 
 
 @cache

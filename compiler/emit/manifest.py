@@ -1,7 +1,7 @@
 """manifest.json: the plan as data, for other tools and for review."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from ..dialect.text import anchor
@@ -20,32 +20,37 @@ _readable = json.JSONEncoder(ensure_ascii=False).encode
 def manifest(plan: Plan, dialect: str, manual: Iterable[Node], query_of: QueryOf) -> str:
     """One line for each key of a node: small diffs, and many times faster than `json.dumps(indent=2)`."""
     entries = (
-        f'  "{key}": {_listed(value) if isinstance(value, list) else _readable(value)}'
-        for key, value in document(plan, dialect, manual, query_of).items()
+        f'  "{key}": {_listed(value) if isinstance(value, Iterator) else _readable(value)}'
+        for key, value in _entries(plan, dialect, list(manual), query_of).items()
     )
     return "{\n" + ",\n".join(entries) + "\n}\n"
 
 
-def _listed(nodes: list[dict[str, Any]]) -> str:
-    entries = (",\n".join(f'      "{key}": {_readable(value)}' for key, value in node.items()) for node in nodes)
+def _listed(nodes: Iterator[dict[str, Any]]) -> str:
+    entries = (",\n".join([f'      "{key}": {_readable(value)}' for key, value in node.items()]) for node in nodes)
     return "[\n" + ",\n".join(f"    {{\n{entry}\n    }}" for entry in entries) + "\n  ]"
 
 
 def document(plan: Plan, dialect: str, manual: Iterable[Node] = (), query_of: QueryOf | None = None) -> dict[str, Any]:
     """`manual` are the nodes that were left out because they run only when selected."""
+    entries = _entries(plan, dialect, list(manual), query_of)
+    return {key: list(value) if isinstance(value, Iterator) else value for key, value in entries.items()}
+
+
+def _entries(plan: Plan, dialect: str, manual: list[Node], query_of: QueryOf | None) -> dict[str, Any]:
+    """Each node is described only when it is read, so that a large plan is not held twice."""
     history = plan.history and plan.history.table
     settings = {"timezone": plan.timezone, "fail_on_warning": plan.fail_on_warning, "history": history}
     settings["row_security"] = plan.row_security or None
     settings |= {"project": plan.project, "environment": plan.environment}
     settings["history_days"] = plan.history and plan.history.days
     settings["params"] = {param.name: {"type": param.type, "default": param.default} for param in plan.params} or None
-    left_out = [_describe(node, plan, None) for node in manual]
     return {
         "version": VERSION,
         "dialect": dialect,
         "settings": plain(settings),
-        "nodes": [_describe(node, plan, query_of) for node in plan.nodes],
-        **({"manual_nodes": left_out} if left_out else {}),
+        "nodes": (_describe(node, plan, query_of) for node in plan.nodes),
+        **({"manual_nodes": (_describe(node, plan, None) for node in manual)} if manual else {}),
     }
 
 

@@ -1,7 +1,8 @@
 """Where a query finds a dataset's rows: in this run's scratch objects or, outside any run, in CTEs."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 
 from ..dialect import Dialect
 from ..dialect.text import as_written, indent, scratch, verbatim
@@ -19,6 +20,7 @@ class Relations:
     def __init__(self, dialect: Dialect, q: Interface, user_sql: UserSql, predicates: Predicates, in_run: bool) -> None:
         self._dialect, self._q, self._user_sql, self._predicates = dialect, q, user_sql, predicates
         self.in_run = in_run
+        self._staged: Callable[[Dataset], str] = cache(q.staged if in_run else scratch)
 
     def stored(self, rows: Table | File) -> str:
         if isinstance(rows, File):
@@ -30,7 +32,7 @@ class Relations:
             return f"({self.query(dataset.query) if dataset.query else self._rows(dataset)}\n)"
         if dataset.storage == "existing":
             return self._origin(dataset)
-        return self._q.staged(dataset) if self.in_run else scratch(dataset)
+        return self._staged(dataset)
 
     def is_staged(self, dataset: Dataset) -> bool:
         return self.in_run and dataset.storage != "inline" and (dataset.storage != "existing" or is_loaded(dataset))
@@ -70,4 +72,4 @@ class Relations:
 
     def _origin(self, dataset: Dataset) -> str:
         assert isinstance(dataset.rows, Table | File)
-        return self._q.staged(dataset) if self.in_run and is_loaded(dataset) else self.stored(dataset.rows)
+        return self._staged(dataset) if self.in_run and is_loaded(dataset) else self.stored(dataset.rows)

@@ -4,13 +4,15 @@ import logging
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
+from typing import TypeVar
 
 from sqlglot import exp
 from sqlglot.dialects.dialect import Dialect, NormalizationStrategy
 from sqlglot.errors import ParseError, TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
+from ..caching import cached_property
 from ..faults import Code, Place, ProjectError, refusal
 from ..names import Name, Table
 from .ctes import cte_meant_by
@@ -24,6 +26,8 @@ SQLGLOT_SLIPS = (ArithmeticError, AssertionError, AttributeError, LookupError, R
 
 # The SQL that we make for a job is Databricks', but a name in quotes is exact.
 GENERATED = "databricks, normalization_strategy=lowercase"
+
+E = TypeVar("E")
 
 _QUERIES = (exp.Query, exp.Values, exp.Pivot)
 _WRITES = (exp.DML, exp.DDL, exp.Into, exp.Lock, exp.Command, exp.Drop, exp.Alter, exp.TruncateTable)
@@ -51,7 +55,12 @@ class Query:
     dialect: str
     origin: SqlText = field(compare=False, repr=False)
     tree: exp.Expr = field(compare=False, repr=False)
+    nodes: tuple[exp.Expr, ...] = field(compare=False, repr=False)  # of the tree, breadth first
     references: tuple[Reference, ...] = field(compare=False, repr=False)
+
+    def find_all(self, *kinds: type[E]) -> list[E]:
+        """As the tree's own does, without walking it again."""
+        return [node for node in self.nodes if isinstance(node, kinds)]
 
     @property
     def is_condition(self) -> bool:
@@ -64,12 +73,12 @@ class Query:
 
     @cached_property
     def has_subquery(self) -> bool:
-        return any(node is not self.tree for node in self.tree.find_all(exp.Query))
+        return any(node is not self.tree for node in self.find_all(exp.Query))
 
     @property
     def reads_clock(self) -> bool:
-        calls = {call.name.lower() for call in self.tree.find_all(exp.Anonymous)}
-        return "now" in calls or bool(self.tree.find(exp.CurrentDate, exp.CurrentTime, exp.CurrentTimestamp))
+        calls = {call.name.lower() for call in self.find_all(exp.Anonymous)}
+        return "now" in calls or bool(self.find_all(exp.CurrentDate, exp.CurrentTime, exp.CurrentTimestamp))
 
     @property
     def place(self) -> Place:
@@ -115,15 +124,17 @@ class Query:
         if not head or [reference.start for reference in self.references] != [head.end()]:
             return None
         where = re.compile(r"(?is)\s+where\b(.*)").fullmatch(self.text, self.references[0].end)
-        is_self_contained = not self.references[0].needs_alias and not tree.find(exp.Anonymous, exp.AggFunc)
+        is_self_contained = not self.references[0].needs_alias and not self.find_all(exp.Anonymous, exp.AggFunc)
         return where[1].strip() if where and is_self_contained else None
 
     @property
     def strings(self) -> list[str]:
-        return sorted({literal.this for literal in self.tree.find_all(exp.Literal) if literal.is_string})
+        return sorted({literal.this for literal in self.find_all(exp.Literal) if literal.is_string})
 
 
 def _may_expand(item: exp.Expr) -> bool:
+    if isinstance(item, exp.Column) and isinstance(item.this, exp.Identifier):
+        return False
     if item.is_star or isinstance(item, exp.Aliases) or item.find(exp.Columns):
         return True
     return not isinstance(item, exp.Alias) and bool(item.find(exp.Explode, exp.Unnest, exp.Inline, exp.Anonymous))
@@ -240,15 +251,15 @@ def _one_statement(sql: SqlText, dialect: str, remedy: str) -> list[Token]:
         tokens.pop()
     if not tokens:
         raise refusal(Code.SQL, sql.place(0), "there is no SQL here", remedy)
-    for index, token in enumerate(tokens):
+    for index, token in enumerate(tokens if ";" in sql.text else ()):
         if token.token_type == TokenType.SEMICOLON:
             raise refusal(Code.SQL, sql.place(tokens[index + 1].start), "a second statement starts here", remedy)
     return tokens
 
 
 def _read_only(sql: SqlText, tokens: list[Token], dialect: str, tree: exp.Expr, remedy: str) -> Query:
-    nodes = list(tree.walk())
-    query = Query(sql.text[: tokens[-1].end + 1], dialect, sql, tree, tuple(_references(nodes, dialect)))
+    nodes = tuple(tree.walk())
+    query = Query(sql.text[: tokens[-1].end + 1], dialect, sql, tree, nodes, tuple(_references(nodes, dialect)))
     for node in nodes:
         if isinstance(node, _WRITES):
             what = "FOR UPDATE" if isinstance(node, exp.Lock) else node.key.upper()
@@ -280,11 +291,12 @@ def _syntax_error(sql: SqlText, tokens: list[Token], dialect: str, error: ParseE
     )
 
 
-def _references(nodes: list[exp.Expr], dialect: str) -> Iterator[Reference]:
-    columns = [node for node in nodes if isinstance(node, exp.Column)]
+def _references(nodes: tuple[exp.Expr, ...], dialect: str) -> Iterator[Reference]:
+    named = [node for node in nodes if isinstance(node, (exp.Table, exp.Column))]
+    columns = [node for node in named if isinstance(node, exp.Column)]
     # A bare column may be the table's whole row, as in `to_json(orders)`.
     used = {column.parts[0].name.lower() for column in columns} | {column.table.lower() for column in columns}
-    for node in nodes:
+    for node in named:
         if isinstance(node, exp.Table) and isinstance(node.this, exp.Identifier):
             parts = node.parts
         elif isinstance(node, exp.Column) and node.db:

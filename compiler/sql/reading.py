@@ -19,7 +19,7 @@ _READERS = {
 
 def indirect_reads(query: Query) -> Iterator[Table | File]:
     """Whatever could be a path, as in `FROM 'a.csv'` and `read_csv('a.csv')`, and tables as in `query_table('t')`."""
-    for table in query.tree.find_all(exp.Table):
+    for table in query.find_all(exp.Table):
         if isinstance(table.this, exp.Identifier):
             paths = [".".join(part.name for part in table.parts)]
         else:
@@ -35,7 +35,7 @@ def indirect_reads(query: Query) -> Iterator[Table | File]:
 
 def reading_calls(query: Query) -> list[exp.Anonymous]:
     """Those that read a table which the query names only in their argument."""
-    calls = query.tree.find_all(exp.Anonymous)
+    calls = query.find_all(exp.Anonymous)
     return [
         call
         for call in calls
@@ -69,7 +69,7 @@ def reads_its_row(condition: Query, has_its_columns: Callable[[Reference], bool]
     """Whether it may mention the row. A subquery on a table that `has_its_columns` takes any bare name for its own."""
     tree = condition.tree
     starts = {reference.start for reference in condition.references if has_its_columns(reference)}
-    own_sources = {source.alias_or_name.lower() for source in tree.find_all(exp.Table, exp.Subquery)}
+    own_sources = {source.alias_or_name.lower() for source in condition.find_all(exp.Table, exp.Subquery)}
     parts = tree.walk(prune=lambda node: isinstance(node, exp.Query))
     for part in (part for part in parts if isinstance(part, exp.Column | exp.Query)):
         is_shadowed = any(name.meta.get("start") in starts for name in part.find_all(exp.Identifier))
