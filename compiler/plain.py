@@ -3,6 +3,7 @@
 import hashlib
 import json
 from dataclasses import fields, is_dataclass
+from functools import cache
 from typing import Any
 
 from .column_types import ColumnType
@@ -18,21 +19,22 @@ def digest(data: object) -> str:
 
 
 def fields_of(value: Any) -> dict[str, Any]:
-    return {field.name: getattr(value, field.name) for field in fields(value)}
+    return {name: getattr(value, name) for name in _field_names(value.__class__)}
 
 
-def _is_set(value: object) -> bool:
-    return value is not None and value not in ((), [])
+@cache
+def _field_names(kind: Any) -> list[str]:
+    return [field.name for field in fields(kind)]
 
 
 def plain(value: Any) -> Any:
-    if isinstance(value, str | int):
+    if isinstance(value, (str, int)):
         return value
-    if isinstance(value, Name | Table | Threshold | ColumnType):
+    if isinstance(value, (Name, Table, Threshold, ColumnType)):
         return str(value)
     if isinstance(value, Query):
         return {"dialect": value.dialect, "sql": value.text.strip()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         return [plain(item) for item in value]
     items = fields_of(value) if is_dataclass(value) else value
-    return {key: plain(item) for key, item in items.items() if _is_set(item)}
+    return {key: plain(item) for key, item in items.items() if item is not None and item not in ((), [])}

@@ -105,9 +105,9 @@ class Dialect:
         """Where its templates are, each overriding those before."""
         return [*(load_dialect(self.like).folders if self.like else filter(None, ["base", self.family])), self.name]
 
-    @cached_property
-    def _escapes(self) -> dict[int, str]:
-        return str.maketrans(dict(self.name_escapes))
+    def _escaped(self, name: str) -> str:
+        is_needed = any(map(name.__contains__, self.name_escapes))
+        return name.translate(str.maketrans(dict(self.name_escapes))) if is_needed else name
 
     @cached_property
     def layout(self) -> Layout:
@@ -135,7 +135,7 @@ class Dialect:
     def quote(self, name: Name | Table) -> str:
         if isinstance(name, Table):
             return ".".join(map(self.quote, self.parts_of(name)))
-        return self.name_quotes[0] + self.fold(name).translate(self._escapes) + self.name_quotes[1]
+        return self.name_quotes[0] + self._escaped(self.fold(name)) + self.name_quotes[1]
 
     def table_key(self, table: Table) -> tuple[str, ...]:
         """Equal for two names of one table."""

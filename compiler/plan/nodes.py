@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import ClassVar, Literal
 
+from ..caching import cached_property
 from ..faults import Place
 from ..measure_rules import Anomaly, Metric
 from ..model import Check, Contract, CustomSql, Dataset, Expression, File, History, Write
@@ -83,6 +83,10 @@ class CheckNode(Node):
     vouchers: tuple[Voucher, ...] = ()  # for the redacted columns of what it reads
 
     def queries(self) -> list[tuple[Query, Dataset | None]]:
+        return self._queries
+
+    @cached_property
+    def _queries(self) -> list[tuple[Query, Dataset | None]]:
         return [] if self.check.disabled else check_queries(self.check, self.dataset)
 
     @property

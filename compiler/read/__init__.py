@@ -11,20 +11,18 @@ from ..model import File, Project
 from ..names import Table
 from .columns import report_missing_columns
 from .environment import with_schemas
-from .fabricks import job_table, read_jobs
-from .fabricks_runtime import read_runtime
 from .files import MAX_BYTES, YAML_SUFFIXES, ProjectFiles
 from .links import linked
-from .odcs import CONTRACT_SUFFIXES, read_contracts
 from .pz import pipeline_paths, read_pipelines
 from .pz_connections import Connections
 from .rulebook import Rulebook
 from .scope import TemplateScope, checked_table, configured_pipeline
 from .settings import Settings, read_settings
 from .tables import read_tables
-from .unread import has_key, looks_like_jobs, report_unread
+from .unread import has_job_contracts, has_key, looks_like_jobs, report_unread
 from .yaml_tree import Node, parse_yaml
 
+_CONTRACT_SUFFIXES = (".odcs.yaml", ".odcs.yml")
 _CONFIGS = {stem + suffix for stem in ("sqlassay", "project", "connections") for suffix in YAML_SUFFIXES}
 
 
@@ -48,7 +46,6 @@ def read_project(
         files = ProjectFiles(files.root, faults)
     settings = read_settings(files, faults, overrides, environment)
     found = _take_inventory(files, faults)
-    runtime = read_runtime(files, found.runtimes, faults)
     connections = Connections(files, settings, faults)
     paths = pipeline_paths(found.pipelines, faults)
     names = {key: PurePosixPath(path).stem for key, path in paths.items()}
@@ -56,11 +53,21 @@ def read_project(
     scope = TemplateScope(connections, names, settings.variables, settings.dialect, rules)
     table_files = scope.filled(found.tables, checked_table, settings.dialect, faults)
     sidecars = scope.filled(found.sidecars, configured_pipeline, settings.dialect, faults)
-    job_files = scope.filled(found.jobs, partial(job_table, runtime), settings.job_dialect, faults)
+    runtime, job_files = None, []
+    # Most projects need neither Fabricks' reader nor that of contracts, and they are slow to load.
+    if is_fabricks := found.jobs or found.runtimes or has_job_contracts(files):
+        from .fabricks import job_table, read_jobs
+        from .fabricks_runtime import read_runtime
+
+        runtime = read_runtime(files, found.runtimes, faults)
+        job_files = scope.filled(found.jobs, partial(job_table, runtime), settings.job_dialect, faults)
     tables = read_tables(table_files, settings, gate_all, faults)
-    tables += read_contracts(found.contracts, settings, gate_all, environment, faults)
+    if found.contracts:
+        from .odcs import read_contracts
+
+        tables += read_contracts(found.contracts, settings, gate_all, environment, faults)
     pipelines = read_pipelines(files, paths, sidecars, scope, settings, gate_all)
-    jobs = read_jobs(files, job_files, runtime, scope, settings)
+    jobs = read_jobs(files, job_files, runtime, scope, settings) if is_fabricks else []
     datasets = [*tables, *connections.sources, *pipelines, *jobs]
     redactions = (*connections.redactions(), *(_redactions_around(files, scope, settings) if files.only else ()))
     if not files.only:  # the rest of a lone file's project may use them
@@ -148,7 +155,7 @@ def _take_inventory(files: ProjectFiles, faults: Faults) -> _Inventory:
             found.pipelines.append(path)
         if not name.endswith(YAML_SUFFIXES) or path.lower() in _CONFIGS:
             continue
-        if name.endswith(CONTRACT_SUFFIXES):
+        if name.endswith(_CONTRACT_SUFFIXES):
             found.contracts += filter(None, [files.yaml(path)])
             continue
         is_sidecar = in_pipelines and "configs" in folders

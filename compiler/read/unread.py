@@ -23,6 +23,10 @@ def looks_like_jobs(text: str) -> bool:
     return (has_key(text, "topic") and has_key(text, "item")) or bool(re.search(r"(?m)^- +conf *:", text))
 
 
+def has_job_contracts(files: ProjectFiles) -> bool:
+    return any(_CONTRACT.fullmatch(path.lower()) for path in files.paths)
+
+
 def report_unread(files: ProjectFiles, has_jobs: bool, faults: Faults) -> None:
     """An ending that an editor added is an error. Any other may be meant, as in `t.yml.bak`, and gets a warning."""
     for path in files.other_paths:

@@ -17,7 +17,6 @@ from .implied import implied_rules
 from .promises import freshness_rules, relationship_rules
 from .quality import quality_rules
 
-CONTRACT_SUFFIXES = (".odcs.yaml", ".odcs.yml")
 _NOT_RUN = "this rule of the contract cannot be run"
 _REMEDY = "Write it as a rule of 'type: sql', or check it by other means."
 
