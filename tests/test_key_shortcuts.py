@@ -63,3 +63,39 @@ def test_a_repeat_is_found_across_row_groups_in_any_order_of_reading(duck):
     for setting in ("threads = 1", "threads = 4", "threads = 4; SET preserve_insertion_order = false"):
         found = duck.database.parse_report(duck.database.run_client(f"SET {setting};\n{script}", duck.folder).stdout)
         assert (found["check_t_unique_id"].failures, found["check_t_unique_id"].sample) == (1, [{"id": 245759}])
+
+
+def test_only_a_sound_primary_key_proves_that_keys_do_not_repeat(pg):
+    tables = {
+        "proved": "(a int PRIMARY KEY, b int)",
+        "wider": "(a int, b int, PRIMARY KEY (a, b))",
+        "nullable": "(a int UNIQUE, b int)",
+        "deferred": "(a int PRIMARY KEY DEFERRABLE, b int)",
+        "parent": "(a int PRIMARY KEY, b int)",
+    }
+    rows = """INSERT INTO proved VALUES (1, 1), (2, 1); INSERT INTO wider VALUES (1, 1), (1, 2);
+      INSERT INTO nullable VALUES (NULL, 1), (NULL, 2); CREATE TABLE heir () INHERITS (parent);
+      INSERT INTO parent VALUES (1, 1); INSERT INTO heir VALUES (1, 2);
+      SET session_replication_role = replica; INSERT INTO deferred VALUES (1, 1), (1, 2)"""
+    files = {f"checks/{name}.yml": f"{{ table: {name}, checks: [unique: [a]] }}" for name in tables}
+    files["checks/proved.yml"] = "{ table: proved, checks: [unique: [a], unique: [b], unique: [a, gone]] }"
+    found = pg.given(files, "".join(f"CREATE TABLE {name} {tables[name]};" for name in tables) + rows).run()
+    assert found.verdicts == {f"check_{name}_unique_a": int(name != "proved") for name in tables} | {
+        "check_proved_unique_b": 1,
+        "check_proved_unique_a_gone": "error",
+    }
+    # An index that lies shows that the rows are not read.
+    pg.database.execute("UPDATE pg_index SET indimmediate = true WHERE indrelid = 'deferred'::regclass")
+    assert pg.run().verdicts["check_deferred_unique_a"] == 0
+
+
+def test_hundreds_of_checks_on_whole_rows_keep_their_samples(quick_client):
+    lab, names = quick_client, [f"c{number}" for number in range(101)]
+    if lab.dialect not in ("duckdb", "sqlite"):
+        return
+    lab.database.create("t", dict.fromkeys(names, "int"), [(7, None, *[0] * 99)])
+    checks = ["unique: [c0, gone]", "not_null: [gone]", "expression: { name: e, sql: c2 > 0 }"]
+    found = lab.checks(*checks, *(f"not_null: [{name}]" for name in names)).run()
+    assert list(found.verdicts.values()) == ["error", "error", 1, 0, 1, *[0] * 99]
+    assert found["check_t_not_null_c1"].sample[0].items() >= {"c0": 7, "c1": None}.items()
+    assert found["check_t_e"].sample[0].items() >= {"c0": 7, "c2": 0}.items()

@@ -2,7 +2,7 @@
 sqlglot: postgres
 client: "psql -X -q -v ON_ERROR_STOP=1 -d <database> -f {}"
 schemes: [postgresql, postgres]
-quirks: [listed_columns]
+quirks: [called_macros, listed_columns]
 checks_per_scan: 200
 folds_to: lower
 max_name_bytes: 63

@@ -1,4 +1,4 @@
-"""For an engine whose machinery is macros: a script defines only those that its project calls."""
+"""What shortcuts need: a script has the machinery of only those that its project calls."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -10,8 +10,8 @@ if TYPE_CHECKING:
 
 
 def template_functions(spelling: "Spelling") -> dict[str, Any]:
-    def is_called(*macros: str) -> bool:
-        return any(f"{macro}(" in sql for sql in spelling.project_sql for macro in macros)
+    def is_called(*calls: str) -> bool:
+        return any(call in sql for sql in spelling.project_sql for call in calls)
 
     return {"is_called": is_called, "read_from": _read_from}
 

@@ -10,9 +10,8 @@ SET client_encoding = 'UTF8';
 BEGIN ISOLATION LEVEL READ COMMITTED;
 DO $$ BEGIN
   IF txid_current_if_assigned() IS NOT NULL THEN RAISE 'sqlassay: commit or roll back your own work first'; END IF;
-  PERFORM set_config('sqlassay.n' || n, '{}', false) FROM generate_series(0, 255) AS n;
   PERFORM set_config('sqlassay.id', gen_random_uuid()::text, false), set_config('sqlassay.report', 'pending', false);
-END $$;
+  PERFORM set_config('sqlassay.n' || n, '{}', false) FROM generate_series(0, 255) AS n; END $$;
 COMMIT AND CHAIN;
 
 -- Runs a node, given its name, the nodes that must be clear, and its code. An error becomes its result.
@@ -22,7 +21,7 @@ SET sqlassay.run = $routine$DO $node$ DECLARE
   status text; failures bigint; message text; sample text; total bigint; results jsonb := '{}'; attempt text;
   query text; faster text[]; suspects text[] := '{}'; sorts boolean; summary text; one text; many text; shows text;
   hides text[] := '{}'; grade text := $$CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END$$; types text[];
-  scope text := '/scan'; source text; measures text[] := '{}'; sharers int; scan jsonb; known text; offenders text;
+  scope text := '/scan'; source text; measures text[] := '{}'; keyed text[]; scan jsonb; known text; offenders text;
   sampler text := $$(SELECT json_agg((SELECT coalesce(json_object_agg(key, CASE WHEN length(value #>> '{}') > 1000
       THEN to_json(left(value #>> '{}', 1000)) ELSE value END), '{}')
     FROM json_each(entry::json) WHERE key COLLATE "C" !~* ALL ($1))) FROM (SELECT entry FROM (  -- $1 hides, $2 shows
@@ -43,12 +42,15 @@ BEGIN
         known := concat(known || ', ', quote_literal(measures[i][1]), ', (', measures[i][2], ')::text');
       EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception THEN END; END LOOP;
       BEGIN EXECUTE concat('SELECT count(*), jsonb_object(ARRAY[', known, ']::text[])', source) INTO total, scan;
-      EXCEPTION WHEN data_exception THEN EXECUTE 'SELECT count(*), NULL' || source INTO total, scan; END;
-      scan := coalesce(scan, '{}') || jsonb_build_object('rows', total, 'share', (clock_timestamp() - began) / sharers);
-      IF query IS NULL THEN results := jsonb_build_object(node, scan); RAISE SQLSTATE 'SA000'; END IF;
-    END IF;
-    known := scan ->> node; total := scan ->> 'rows'; began := began - coalesce((scan ->> 'share')::interval, '0');
-    IF sorts AND scan::text ~ ': "[1-9][0-9]*"' THEN suspects := '{}'; END IF;
+      EXCEPTION WHEN data_exception THEN EXECUTE 'SELECT count(*), ''{}''' || source INTO total, scan; END;
+      scan := scan || jsonb_build_object('rows', total, 'each', (clock_timestamp() - began) / array_upper(measures, 1));
+      IF query IS NULL THEN results := jsonb_build_object(node, scan); RAISE SQLSTATE 'SA000'; END IF; END IF;
+    known := scan ->> node; IF known > '' AND source IS NULL THEN began := began - (scan ->> 'each')::interval; END IF;
+    total := scan ->> 'rows'; IF sorts AND scan::text ~ ': "[1-9][0-9]*"' THEN suspects := '{}'; END IF;
+    IF keyed IS NOT NULL THEN suspects := coalesce((SELECT ARRAY[query || ' LIMIT 0']  -- A primary key cannot repeat.
+      FROM pg_index WHERE indrelid = to_regclass(keyed[1]) AND indisprimary AND indimmediate AND 0 = ALL (indcollation)
+      AND keyed[2:] @> ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = indrelid AND attnum = ANY (indkey))
+      AND indrelid NOT IN (SELECT inhparent FROM pg_inherits)), suspects); END IF;
     FOREACH attempt IN ARRAY suspects LOOP BEGIN EXECUTE 'SELECT 0 FROM (' || attempt || ') t HAVING count(*) = 0'
       INTO known; EXIT; EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception THEN END; END LOOP;
     FOREACH attempt IN ARRAY faster || query LOOP BEGIN
@@ -81,7 +83,7 @@ END $node$$routine$;
 
 -- One scan of billing.invoices, for the checks below
 DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), '/scan', NULL, $code$
-  source := $sql$ FROM "billing"."invoices"$sql$; sharers := 4; measures := ARRAY[
+  source := $sql$ FROM "billing"."invoices"$sql$; measures := ARRAY[
   ['check_billing_invoices_range_total', $sql$count(*) FILTER (WHERE (+"total" < '0' OR "total" - "total" <> 0))$sql$],
   ['check_billing_invoices_freshness_issued_at', $sql$max("issued_at") + INTERVAL '0'$sql$]];$code$); END $$;
 
@@ -92,10 +94,11 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_billing_invoi
       WHEN pg_typeof("id") = 'interval'::regtype THEN to_jsonb(justify_interval("id"::text::interval))
       ELSE to_jsonb("id") END AS "id" FROM "billing"."invoices" GROUP BY 1 HAVING count(*) > 1$sql$;
   faster := ARRAY[$sql$SELECT ("id" COLLATE "C")::text FROM "billing"."invoices" GROUP BY 1 HAVING count(*) > 1$sql$,
-    $sql$SELECT "id" FROM "billing"."invoices" GROUP BY 1 HAVING count(*) > 1$sql$]; sorts := true;
+    $sql$SELECT "id" FROM "billing"."invoices" GROUP BY 1 HAVING count(*) > 1$sql$];
   suspects := ARRAY[$sql$SELECT FROM "billing"."invoices" HAVING count(DISTINCT "id" | 0) < count(*)$sql$,
     $sql$SELECT FROM "billing"."invoices" HAVING count(DISTINCT hashtextextended("id" COLLATE "C", 0)) < count(*)$sql$,
     $sql$SELECT FROM "billing"."invoices" HAVING count(DISTINCT hash_record_extended(ROW("id"), 0)) < count(*)$sql$];
+  keyed := ARRAY['"billing"."invoices"', 'id']; sorts := true;
   one := 'key appears more than once'; many := 'keys appear more than once'; shows := 'keys';$code$); END $$;
 
 -- check_billing_invoices_references_account_id (check, checks/invoices.yml)
@@ -107,14 +110,12 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_billing_invoi
     AND NOT EXISTS (SELECT FROM (SELECT p."id" AS theirs FROM "billing"."accounts" AS p) AS parent WHERE
       CASE WHEN pg_typeof(ours) IN ('date', 'timestamp') THEN to_jsonb(ours::text::timestamptz) ELSE to_jsonb(ours) END
       = CASE WHEN pg_typeof(theirs) IN ('date', 'timestamp') THEN to_jsonb(theirs::text::timestamptz)
-        ELSE to_jsonb(theirs) END)$sql$;
-  suspects := ARRAY[$sql$SELECT "account_id" FROM "billing"."invoices" AS sqlassay_row
-    WHERE "account_id" IS DISTINCT FROM NULL
+        ELSE to_jsonb(theirs) END)$sql$; shows := 'keys';
+  suspects := ARRAY[$sql$SELECT FROM "billing"."invoices" AS sqlassay_row WHERE "account_id" IS DISTINCT FROM NULL
     AND NOT EXISTS (SELECT FROM "billing"."accounts" AS p WHERE p."id" = sqlassay_row."account_id"
       AND (pg_typeof(coalesce(p."id", sqlassay_row."account_id")) IN ('int4', 'int8')
         OR p."id"::text COLLATE "C" = sqlassay_row."account_id"::text))$sql$];
-  one := 'row has no parent in billing.accounts'; many := 'rows have no parent in billing.accounts';
-    shows := 'keys';$code$); END $$;
+  one := 'row has no parent in billing.accounts'; many := 'rows have no parent in billing.accounts';$code$); END $$;
 
 -- check_billing_invoices_range_total (check, checks/invoices.yml)
 -- range: {column: total, min: 0}
@@ -136,8 +137,7 @@ DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), 'check_billing_invoi
   ['check_billing_invoices_paid_in_full', $sql$count(*) FILTER (WHERE (paid >= total) IS NOT TRUE)$sql$]];
   query := $sql$SELECT * FROM "billing"."invoices" AS sqlassay_row
     WHERE (status = 'settled') AND (paid >= total) IS NOT TRUE$sql$;
-  grade := $sql$CASE WHEN failures > $3 * 0.5 / 100 THEN 'fail'
-      WHEN failures > 0 THEN 'warn' ELSE 'pass' END$sql$;
+  grade := $sql$CASE WHEN failures > $3 * 0.5 / 100 THEN 'fail' WHEN failures > 0 THEN 'warn' ELSE 'pass' END$sql$;
   one := 'row breaks the condition'; many := 'rows break the condition'; shows := 'rows';$code$); END $$;
 
 -- check_billing_invoices_freshness_issued_at (check, checks/invoices.yml)

@@ -11,9 +11,8 @@ DO $$ BEGIN
   IF txid_current_if_assigned() IS NOT NULL THEN RAISE 'sqlassay: commit or roll back your own work first'; END IF;
   PERFORM pg_advisory_lock(hashtext('sqlassay target'), key) FROM (SELECT hashtext(name) FROM unnest(ARRAY[
     'reporting.stock']) AS name ORDER BY 1) AS targets (key);  -- Overlapping runs take turns.
-  PERFORM set_config('sqlassay.n' || n, '{}', false) FROM generate_series(0, 255) AS n;
   PERFORM set_config('sqlassay.id', gen_random_uuid()::text, false), set_config('sqlassay.report', 'pending', false);
-END $$;
+  PERFORM set_config('sqlassay.n' || n, '{}', false) FROM generate_series(0, 255) AS n; END $$;
 COMMIT AND CHAIN;
 
 -- Runs a node, given its name, the nodes that must be clear, and its code. An error becomes its result.
@@ -23,7 +22,7 @@ SET sqlassay.run = $routine$DO $node$ DECLARE
   status text; failures bigint; message text; sample text; total bigint; results jsonb := '{}'; attempt text;
   query text; faster text[]; suspects text[] := '{}'; sorts boolean; summary text; one text; many text; shows text;
   hides text[] := '{}'; grade text := $$CASE WHEN failures > 0 THEN 'fail' ELSE 'pass' END$$; types text[]; hooked bool;
-  scope text := '/scan'; source text; measures text[] := '{}'; sharers int; scan jsonb; known text; offenders text;
+  scope text := '/scan'; source text; measures text[] := '{}'; keyed text[]; scan jsonb; known text; offenders text;
   target regclass; staged regclass; strategy text; keys name[]; rechecks text[]; columns text; casts text; sets text[];
   sampler text := $$(SELECT json_agg((SELECT coalesce(json_object_agg(key, CASE WHEN length(value #>> '{}') > 1000
       THEN to_json(left(value #>> '{}', 1000)) ELSE value END), '{}')
@@ -47,12 +46,11 @@ BEGIN
         known := concat(known || ', ', quote_literal(measures[i][1]), ', (', measures[i][2], ')::text');
       EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception THEN END; END LOOP;
       BEGIN EXECUTE concat('SELECT count(*), jsonb_object(ARRAY[', known, ']::text[])', source) INTO total, scan;
-      EXCEPTION WHEN data_exception THEN EXECUTE 'SELECT count(*), NULL' || source INTO total, scan; END;
-      scan := coalesce(scan, '{}') || jsonb_build_object('rows', total, 'share', (clock_timestamp() - began) / sharers);
-      IF query IS NULL THEN results := jsonb_build_object(node, scan); RAISE SQLSTATE 'SA000'; END IF;
-    END IF;
-    known := scan ->> node; total := scan ->> 'rows'; began := began - coalesce((scan ->> 'share')::interval, '0');
-    IF sorts AND scan::text ~ ': "[1-9][0-9]*"' THEN suspects := '{}'; END IF;
+      EXCEPTION WHEN data_exception THEN EXECUTE 'SELECT count(*), ''{}''' || source INTO total, scan; END;
+      scan := scan || jsonb_build_object('rows', total, 'each', (clock_timestamp() - began) / array_upper(measures, 1));
+      IF query IS NULL THEN results := jsonb_build_object(node, scan); RAISE SQLSTATE 'SA000'; END IF; END IF;
+    known := scan ->> node; IF known > '' AND source IS NULL THEN began := began - (scan ->> 'each')::interval; END IF;
+    total := scan ->> 'rows'; IF sorts AND scan::text ~ ': "[1-9][0-9]*"' THEN suspects := '{}'; END IF;
     FOREACH attempt IN ARRAY suspects LOOP BEGIN EXECUTE 'SELECT 0 FROM (' || attempt || ') t HAVING count(*) = 0'
       INTO known; EXIT; EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception THEN END; END LOOP;
     FOREACH attempt IN ARRAY faster || query LOOP BEGIN
@@ -144,7 +142,7 @@ SET sqlassay.fit = $routine$ DECLARE differences text; losses text; rounds boole
 
 -- One scan of erp.stock, for the checks below
 DO $$ BEGIN EXECUTE format(current_setting('sqlassay.run'), '/scan', NULL, $code$
-  source := $sql$ FROM "erp"."stock"$sql$; sharers := 2; measures := ARRAY[
+  source := $sql$ FROM "erp"."stock"$sql$; measures := ARRAY[
   ['check_erp_stock_not_null_sku_on_hand',
     $sql$count(*) FILTER (WHERE ("sku" IS NOT DISTINCT FROM NULL OR "on_hand" IS NOT DISTINCT FROM NULL))$sql$],
   ['check_erp_stock_freshness_counted_at', $sql$max("counted_at") + INTERVAL '0'$sql$]];$code$); END $$;
