@@ -8,9 +8,11 @@ from ...names import Name
 if TYPE_CHECKING:
     from ..spelling import Spelling
 
+_MARKED = re.compile("[A-Z^]")
+
 
 def template_functions(spelling: "Spelling") -> dict[str, Any]:
     def caseless(prefix: str, node: str) -> str:
-        return spelling.dialect.quote(Name(prefix + re.sub("[A-Z^]", r"^\g<0>", node), exact=True))
+        return spelling.dialect.quote(Name(prefix + _MARKED.sub(lambda found: f"^{found[0]}", node), exact=True))
 
     return {"caseless": caseless}
