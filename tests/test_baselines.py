@@ -12,8 +12,14 @@ SETTINGS = "{ name: shop, history: runs, gate: true, environments: { dev: {} } }
 VOLUME = "metric: { name: %s, sql: sum(n), max_change: 30%%%s }"
 
 
+def set_to(lab, n):
+    """A Parquet table has no UPDATE."""
+    is_spark = lab.dialect in ("spark", "databricks")
+    lab.database.execute(f"INSERT OVERWRITE t VALUES ({n})" if is_spark else f"UPDATE t SET n = {n}")
+
+
 def measure(lab, n, **options):
-    lab.database.execute(f"UPDATE t SET n = {n}")
+    set_to(lab, n)
     (row,) = lab.run(**options).nodes.values()
     return row
 
@@ -53,7 +59,7 @@ def test_a_change_gates_a_load(each_writer):
     lab = each_writer.given({"sqlassay.yml": SETTINGS} | sink_project("replace", "SELECT * FROM t", VOLUME % ("m", "")))
     lab.database.create("t", {"n": "int"}, [(100,)])
     for n, published in ((100, 100), (110, 110), (40, 110)):
-        lab.database.execute(f"UPDATE t SET n = {n}")
+        set_to(lab, n)
         assert lab.run().ok == (n == published) and lab.column("SELECT n FROM target") == [published]
 
 

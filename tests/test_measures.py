@@ -110,7 +110,8 @@ FORMED = [
 
 
 def lowered(sample):
-    return sorted(({key.lower(): value for key, value in entry.items()} for entry in sample), key=str)
+    entries = ({key.lower(): value for key, value in entry.items()} for entry in sample)
+    return sorted(entries, key=lambda entry: str(sorted(entry.items())))
 
 
 def test_verdicts_messages_and_samples(anywhere):
