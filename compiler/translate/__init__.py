@@ -213,11 +213,13 @@ class _Translation:
 
     def _missing_functions(self, translated: Query) -> Iterator[str]:
         """sqlglot passes a function through by name where it knows no other. Unknown ones may be the user's own."""
-        own = {call.name.lower() for call in self._query.tree.find_all(exp.Anonymous)} - self._source_words.functions
+        if "(" not in translated.text:
+            return
+        own = {call.name.lower() for call in self._query.find_all(exp.Anonymous)} - self._source_words.functions
         known = (
             own
             | {OTHER_COLUMNS.lower(), *_CLAUSE_WORDS}
-            | {alias.name.lower() for alias in translated.tree.find_all(exp.TableAlias)}
+            | {alias.name.lower() for alias in translated.find_all(exp.TableAlias)}
         )
         for token, following in pairwise(tokenize(translated.origin, translated.dialect)):
             name = token.text.lower()
