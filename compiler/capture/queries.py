@@ -15,7 +15,6 @@ from .chain import (
     VALID_TO,
     Chain,
     Columns,
-    all_of,
     exact,
     identity,
     over,
@@ -26,6 +25,7 @@ from .job import Job
 
 IDENTITY, LAST_UPDATED = "__identity", "__last_updated"
 
+_HASH_AS_TEXT = exact(f"CAST({HASH} AS string)")
 _BIG_ZERO = "CAST(0 AS bigint)"
 _ORDER = (IDENTITY, SOURCE, KEY, HASH, TIMESTAMP, VALID_FROM, VALID_TO, IS_CURRENT, IS_DELETED)
 
@@ -86,10 +86,9 @@ def _written(job: Job, chain: Chain) -> tuple[str, Columns]:
         spent, kept = _changed_rows(job, chain)
     if job.capture.adds_columns:
         chain.step("__written", "", values | _generated_columns(job), spent, where=kept)
-        values, join = _added_columns(job, chain)
-        select, columns = chain.select(values, join=join, first=_front(job))
-    else:
-        select, columns = chain.select(values, spent, where=kept, first=_front(job))
+        values, spent = _added_columns(job, chain)
+        kept = "__is_new = 1" if spent else ""
+    select, columns = chain.select(values, spent, where=kept, first=_front(job))
     return chain.query(select), columns
 
 
@@ -97,38 +96,45 @@ def _front(job: Job) -> tuple[str, ...]:
     return _ORDER if job.capture.is_dimension else (IDENTITY,) if job.capture.identity else ()
 
 
-def _old_row(job: Job, chain: Chain, name: str, values: dict[str, str]) -> str:
-    """Gives the join that finds each row these values of its stored row. Keys of two types meet as text."""
-    keys = {"__old_key": exact(f"CAST({KEY} AS string)")}
-    keys |= {"__old_source": exact(f"CAST({SOURCE} AS string)")} if job.sources else {}
-    keys |= {"__old_from": VALID_FROM} if job.capture.kind == "scd2" else {}
+def _beside_old_rows(job: Job, chain: Chain, values: dict[str, str], suffix: str) -> list[str]:
+    """Gives each row these values of its stored row, or NULL, and returns the columns that it adds.
+
+    A join would take quadratic time where the planner misjudges the rows, or where text cannot be indexed.
+    """
+    keys = {"__match_key": exact(f"CAST({KEY} AS string)")}  # as text, since the table's type may be another
+    keys |= {"__match_source": exact(f"CAST({SOURCE} AS string)")} if job.sources else {}
+    keys |= {"__match_from": VALID_FROM} if job.capture.kind == "scd2" else {}
     items = ", ".join(f"{value} AS {alias}" for alias, value in (keys | values).items())
-    is_given = f"{keys['__old_key']} IN (SELECT {keys['__old_key']} FROM {job.batch})"
+    is_given = f"{keys['__match_key']} IN (SELECT {keys['__match_key']} FROM {job.batch})"
     wanted = "" if job.capture.is_dimension else f" WHERE {is_given}"  # a reload changes keys that it does not give
-    chain.aside(name, "", f"SELECT DISTINCT {items} FROM {job.target}{wanted}")
-    matching = (f"{value} {'<=>' if alias == '__old_source' else '='} {alias}" for alias, value in keys.items())
-    return f"LEFT JOIN {name} ON {all_of(matching)}"
+    old = Chain(f"__old{suffix}", Columns(()).with_added([*keys, *values]))
+    chain.aside(old.relation, "", f"SELECT {items} FROM {job.target}{wanted}")
+    marked: Values = dict([("__is_new", "1"), *keys.items()])
+    chain.step(f"__new{suffix}", "", marked)
+    chain.union(f"__both{suffix}", "", [Chain(chain.relation, chain.columns), old])
+    found: Values = {name: f"max({name}) {over(list(keys))}" for name in values}
+    chain.step(f"__paired{suffix}", "Each new row gets values of the stored row with its key", found, list(keys))
+    return [*values, "__is_new"]
 
 
 def _changed_rows(job: Job, chain: Chain) -> tuple[list[str], str]:
     columns = chain.columns
-    values = exact(HASH) if HASH in columns else columns.row_hash()
-    chain.step("__arrived", "", {})
-    join = _old_row(job, chain, "__standing", {"__old_hash": values})
-    chain.step("__compared", "", {"__differs": f"CASE WHEN {values} = __old_hash THEN 0 ELSE 1 END"}, join=join)
+    values = _HASH_AS_TEXT if HASH in columns else columns.row_hash()
+    added = _beside_old_rows(job, chain, {"__old_hash": values}, "")
+    differs = f"CASE WHEN {values} = __old_hash THEN 0 ELSE 1 END"
     so_far = over(identity(columns), TIMESTAMP if TIMESTAMP in columns else "")
     note = "A row that equals the stored one is left out, unless it undoes an earlier change"
-    chain.step("__changed", note, {"__is_changed": f"max(__differs) {so_far}"})
+    chain.step("__changed", note, {"__is_changed": f"max({differs}) {so_far}"}, added, where="__is_new = 1")
     undated = [f"{name} IS NULL" for name in columns.among(TIMESTAMP)]
-    return ["__differs", "__is_changed"], " OR ".join(["__is_changed = 1", *undated])
+    return ["__is_changed"], " OR ".join(["__is_changed = 1", *undated])
 
 
 def _generated_columns(job: Job) -> Values:
     return {generated.column: generated.sql for generated in job.capture.generated}
 
 
-def _added_columns(job: Job, chain: Chain) -> tuple[Values, str]:
-    """The values, and the join that they need. A row that is already stored keeps its identity."""
+def _added_columns(job: Job, chain: Chain) -> tuple[Values, list[str]]:
+    """The values, and the columns that only they need. A row that is already stored keeps its identity."""
     capture, is_update, columns = job.capture, job.mode == "update", chain.columns
     values: Values = {}
     old: dict[str, str] = {}
@@ -141,9 +147,9 @@ def _added_columns(job: Job, chain: Chain) -> tuple[Values, str]:
     if capture.last_updated:
         values[LAST_UPDATED] = "current_timestamp"
         if is_update and capture.kind == "scd1" and capture.hard_delete:  # it writes every row
-            values[LAST_UPDATED] = f"CASE WHEN {exact(HASH)} = __old_hash THEN __old_time ELSE current_timestamp END"
-            old |= {"__old_hash": exact(HASH), "__old_time": LAST_UPDATED}
-    return values, _old_row(job, chain, "__old_rows", old) if old else ""
+            values[LAST_UPDATED] = f"CASE WHEN {_HASH_AS_TEXT} = __old_hash THEN __old_time ELSE current_timestamp END"
+            old |= {"__old_hash": _HASH_AS_TEXT, "__old_time": LAST_UPDATED}
+    return values, _beside_old_rows(job, chain, old, "_written") if old else []
 
 
 def _shape(job: Job, chain: Chain) -> str:
