@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from ..caching import cached_property
 from ..dialect.text import digest
 from ..lower.forms import BadMergeKeys, CheckQuery, Misfits, Newest, Objections, QueryRows, Series, Totals
 from ..lower.scans import Scan
@@ -66,16 +66,20 @@ class Tally:
 class Tallies:
     def __init__(self, spelling: "Spelling") -> None:
         self._spelling = spelling
+        self._names: dict[object, dict[str, str]] = {}  # by the arguments of `of`, which the steps call first
 
     def template_functions(self) -> dict[str, Any]:
         return {"tallies": self.of, "tally_names": self.names, "has_values": self.has_values, "NO_ROWS": NO_ROWS}
 
     def of(self, checks: Sequence[CheckQuery], scans: Sequence[Scan] = (), relation: str | None = None) -> list[Tally]:
         """For checks on one relation: each of their shared scans, and one more for each scope that has none."""
-        scopes: dict[str, list[CheckQuery]] = {}
+        scopes: dict[tuple[str, ...], list[CheckQuery]] = {}
         for check in filter(self._has_rows, checks):
-            scopes.setdefault(_scope_name(check), []).append(check)
-        return [tally for name, group in scopes.items() for tally in self._split(name, group, scans, relation)]
+            scopes.setdefault(_scope(check), []).append(check)
+        found = [t for scope, group in scopes.items() for t in self._split(_name(scope), group, scans, relation)]
+        if not relation:
+            self._names[*checks, *scans] = {check.name: t.build or t.name for t in found for check in t.checks}
+        return found
 
     def _split(
         self, name: str, group: list[CheckQuery], scans: Sequence[Scan], relation: str | None
@@ -97,17 +101,23 @@ class Tallies:
 
     def names(self, program: Program) -> dict[str, str]:
         """Where each check's rows are found, by the check's name: under that of a tally, or of its `build`."""
-        found: list[Tally] = []
+        found: dict[str, str] = {}
         for step in program.inner_steps:
             if isinstance(step, Checks):
-                found += self.of(step.checks, step.scans)
+                found |= self._names_for(step.checks, step.scans)
             elif isinstance(step, Publish):
-                found += self.of(step.after)
-        return {check.name: tally.build or tally.name for tally in found for check in tally.checks}
+                found |= self._names_for(step.after, ())
+        return found
+
+    def _names_for(self, checks: Sequence[CheckQuery], scans: Sequence[Scan]) -> dict[str, str]:
+        if (*checks, *scans) not in self._names:
+            self.of(checks, scans)
+        return self._names[*checks, *scans]
 
     def has_values(self, program: Program) -> bool:
         """Whether the script's results need `measured`, `expected_min` and `expected_max`."""
-        return bool(program.plan.history) or any(self._spelling.check(check).has_value for check in _checks_of(program))
+        totals = (check for check in _checks_of(program) if isinstance(check.measure, Totals))
+        return bool(program.plan.history) or any(self._spelling.check(check).has_value for check in totals)
 
     def _has_rows(self, check: CheckQuery) -> bool:
         """A catalog has none, and a contract or a query may be about other tables."""
@@ -125,13 +135,16 @@ def _may_read_little(check: CheckQuery) -> bool:
     )
 
 
-def _scope_name(check: CheckQuery) -> str:
+def _scope(check: CheckQuery) -> tuple[str, ...]:
     node = check.node
     if isinstance(node.dataset.rows, Table) and node.dataset.storage == "existing" and not check.scope:
         return f"all {node.dataset.name}"
     parts: tuple[str, ...] = (node.dataset.place.file.path, node.check.subject, check.scope.text if check.scope else "")
-    parts += ("before any is set aside",) * node.check.quarantines
-    return f"{node.dataset.name} {digest(repr(parts))[:8]}"
+    return (node.dataset.name, *parts, *("before any is set aside",) * node.check.quarantines)
+
+
+def _name(scope: tuple[str, ...]) -> str:
+    return f"{scope[0]} {digest(repr(scope[1:]))[:8]}"
 
 
 def _checks_of(program: Program) -> Iterator[CheckQuery]:
