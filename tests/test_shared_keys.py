@@ -106,7 +106,7 @@ def test_samples_show_the_chosen_columns_and_nothing_that_is_made_from_a_redacte
             - expression: { name: chosen, sql: due < 9 }
     """
     outcome = with_orders(each_engine, {"checks/t.yml": checks}).test()
-    assert set(outcome.statuses.values()) == {"fail"}
+    assert outcome.nodes.pop("check_t_redact").status == "pass" and set(outcome.statuses.values()) == {"fail"}
     assert "@" not in str(outcome.nodes) and "OLD" not in str(outcome.nodes)
     assert all("gap" in entry for entry in sample(outcome, "check_t_rows"))
     shown = [sample(outcome, f"check_t_{name}") for name in ("range_due", "not_null_paid", "chosen")]
@@ -174,7 +174,7 @@ def test_a_lone_file_hides_what_another_redacts(duck):
         "checks/p.yml": "{ table: p, checks: [custom_sql: { name: q, sql: SELECT * FROM t }] }",
     }
     with_orders(duck, files)
-    (node,) = sqlassay.test(duck.folder / "checks/p.yml", db=duck.database.url).nodes
+    node = sqlassay.test(duck.folder / "checks/p.yml", db=duck.database.url)["check_p_q"]
     assert node.sample and "OLD" not in str(node.sample)
 
 
@@ -239,4 +239,5 @@ def test_diff_ranks_each_key(project, old, new, rank):
     folder = project(
         {f"{side}/checks/t.yml": f"{{ table: t, {text} }}" for side, text in zip("ab", texts, strict=True)}
     )
-    assert [change.rank for change in sqlassay.diff(folder / "a", folder / "b").changes] == [rank] * bool(rank)
+    changes = sqlassay.diff(folder / "a", folder / "b").changes
+    assert [change.rank for change in changes if change.name != "check_t_redact"] == [rank] * bool(rank)

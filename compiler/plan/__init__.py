@@ -47,7 +47,10 @@ def make_plan(graph: Graph, chosen: set[str], script: Script, fail_on_warning: b
 
 
 def _is_tested(node: Node) -> bool:
-    return isinstance(node, CheckNode) or node.dataset.owns_target
+    if isinstance(node, CheckNode):
+        # A table that only `run` writes may not exist yet. A check that reads it brings this one along.
+        return not (node.check.vouches and node.after)
+    return node.dataset.owns_target
 
 
 def _required(node: Node, nodes: dict[str, Node]) -> Iterator[str]:

@@ -84,6 +84,14 @@ class Shared:
             names.update(_mentions([derived.query]) if name in names else ())
         return tuple(derived for name, derived in self._derived.items() if name in names)
 
+    def vouching(self, entry: Node) -> tuple[Check, ...]:
+        """The check that the redacted columns exist, since a misspelt one would leave the real one in sight."""
+        written = {_folded(node): node.text for node in entry.section("redact").each() if node.sound}
+        if not (stored := [text for name, text in written.items() if name not in self._derived]):
+            return ()
+        rule, why = Columns(tuple(map(Name.parse, stored))), "No value is shown unless the redacted columns exist"
+        return (Check(rule, "redact", entry.keys["redact"].place, description=why, vouches=True),)
+
     def redacted(self, columns: Iterable[str]) -> frozenset[str]:
         """The marked columns, in lower case. A derived one is only hidden if what it is made from is too."""
         names = {Name.parse(column).text.lower() for column in columns}

@@ -34,6 +34,7 @@ def read_tables(documents: list[Node], settings: Settings, gate_all: bool, fault
             checks = read_checks(entry.section("checks"), own_name, settings.dialect, faults, seen, shared)
             if not rows:
                 continue
+            first = (*shared.vouching(entry), *(read_types(entry, faults) if isinstance(rows, Table) else ()))
             datasets.append(
                 Dataset(
                     name,
@@ -41,7 +42,7 @@ def read_tables(documents: list[Node], settings: Settings, gate_all: bool, fault
                     rows,
                     "existing",
                     aliases=aliases,
-                    checks=(*read_types(entry, faults), *checks) if isinstance(rows, Table) else checks,
+                    checks=(*first, *checks),
                     tags=entry.texts("tags"),
                     gate=entry.data_of("gate", gate_all or settings.gate),
                     redact=shared.redacted(entry.texts("redact")),

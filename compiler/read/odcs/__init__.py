@@ -53,7 +53,10 @@ def _dataset(table: Object, found: list[Finding], settings: Settings, gate: bool
     first = [Check(Types(tuple(Name.parse(c.name) for c in types), tuple(types.values())), "types", entry.place)]
     last = [_skipped(finding, faults) for finding in found if isinstance(finding, Listed)]
     return [
-        replace(dataset, checks=(*first * bool(types), *dataset.checks * bool(wanted or not types), *last))
+        replace(
+            dataset,
+            checks=(*first * bool(types), *(c for c in dataset.checks if wanted or not types or c.vouches), *last),
+        )
         for dataset in read_tables([entry], settings, gate, faults)
     ]
 
