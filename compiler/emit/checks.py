@@ -1,9 +1,9 @@
 """A check as a script's templates see it: its plain query, and the SQL that turns that into a row of the report."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, assert_never
 
+from ..caching import cached_property
 from ..dialect.text import heading, indent
 from ..lower.forms import (
     BadMergeKeys,

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import zip_longest
 from typing import TYPE_CHECKING, assert_never
 
+from ..caching import cached_property
 from ..dialect.text import indent
 from ..lower.forms import (
     Aggregate,
@@ -31,7 +32,7 @@ from ..lower.forms import (
 from ..lower.predicates import TIMES
 from ..lower.scans import shared_aggregate
 from ..lower.values import Number
-from ..model import File
+from ..model import Dataset, File
 from ..names import ROW_ALIAS, Table
 from ..plan.nodes import WriteNode
 from ..sql.qualifying import PARENT_ALIAS, of_parent
@@ -83,15 +84,17 @@ class MeasureSql:
         elif isinstance(table, Table):
             rows = self._rows_in(self._relations.stored(table), table, checks)
         else:
-            rows = self._rows_in(self._relations.of(dataset), None, checks)
-            rows = replace(rows, staged=dataset) if self._relations.is_staged(dataset) else rows
+            staged = dataset if self._relations.is_staged(dataset) else None
+            rows = self._rows_in(self._relations.of(dataset), None, checks, staged)
         if derived := self.node.check.derived:
             bracketed = partial(self._relations.condition, checked=dataset, stand_in=self._stand_in)
             relation = with_derived(rows.relation, derived, bracketed, self._spelling.dialect, self._q.beside_derived)
             rows = replace(self._rows_in(relation, None, checks), stored=rows.relation)
         return replace(rows, filter=self._relations.condition(scope, dataset, self._stand_in)) if scope else rows
 
-    def _rows_in(self, relation: str, table: Table | None, checks: Sequence[CheckQuery]) -> Rows:
+    def _rows_in(
+        self, relation: str, table: Table | None, checks: Sequence[CheckQuery], staged: Dataset | None = None
+    ) -> Rows:
         names = {column.name.text.lower() for check in checks for column in check.columns}
         hidden = sorted(names.intersection(self._spelling.dialect.hidden_columns))
         aliased = f"{self._q.without_hidden(relation, hidden) if hidden else relation} AS {ROW_ALIAS}"
@@ -99,7 +102,7 @@ class MeasureSql:
         own_name = table.parts[-1].text.lower() if table else ""
         is_plain = not (hidden or own_name in names or "(" in relation or any(c.node.has_conditions for c in checks))
         source = relation if is_plain and self._spelling.dialect.bare_columns else aliased
-        return Rows(relation, source, aliased, "", self._spelling.every_column, table)
+        return Rows(relation, source, aliased, "", self._spelling.every_column, table, staged)
 
     @cached_property
     def keys(self) -> list[Key]:
