@@ -55,7 +55,21 @@ def template_functions(spelling: "Spelling") -> dict[str, Any]:
             if failable := [check for check in checks if check.can_fail or "warn" in program.failing]:
                 yield Asking(failable, rows if checks[1:] else None)
 
-    return {"askings": askings, "second_askings": second_askings, "sampled_columns": _sampled_columns}
+    def vouching(asking: Asking) -> str:
+        """What follows its report, to make that err if a redacted column is missing. It reads no row."""
+        first, tests = asking.checks[0], []
+        for voucher in first.node.vouchers if first.node.samples else ():
+            counts = " + ".join(f"count(redacted.{spelling.dialect.quote(column)})" for column in voucher.columns)
+            tests.append(f"(SELECT {counts} FROM {spelling.in_run.stored(voucher.rows)} AS redacted WHERE false) = 0")
+        opening = "\n  AND " if asking.rows or first.guard else "\nWHERE "
+        return opening + "\n  AND ".join(tests) if tests else ""
+
+    return {
+        "askings": askings,
+        "second_askings": second_askings,
+        "sampled_columns": _sampled_columns,
+        "vouching": vouching,
+    }
 
 
 def _sampled_columns(check: CheckSql) -> tuple[list[Name], list[Name]]:

@@ -43,14 +43,16 @@ def template_functions(spelling: "Spelling") -> dict[str, Any]:
         return best.name
 
     def guards_of(program: Program) -> list[tuple[str, str, str]]:
-        """Literals: a check, the check of its types, and what in that one's message would make it err."""
+        """Literals: a check, a check of columns that it relies on, and what in that one's message would make it err."""
+        nodes = (check.node for step in _checks(program) for check in step.checks if check.node.samples)
+        vouched = [(node.name, voucher.name, "missing: ") for node in nodes for voucher in node.vouchers]
         checks = (spelling.check(check) for step in _checks(program) for check in step.checks if check.guard)
         return [
             (spelling.literal(check.name), spelling.literal(check.guard.check), mark)
             for check in checks
             if check.guard
             for mark in check.guard.marks
-        ]
+        ] + [(spelling.literal(node), spelling.literal(guard), spelling.literal(mark)) for node, guard, mark in vouched]
 
     def subjects_of(program: Program) -> Iterator[list[str]]:
         """Each node's name, its scope, then the tables whose row access policy would make it err."""
