@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypedDict
+from typing import TypedDict, cast
 
 from ..dialect import load_dialect
 from ..emit import Emitter
@@ -17,6 +17,7 @@ from ..plan.nodes import Plan, Script
 from ..read import read_project
 from ..report import Report
 from .retrying import read_retry
+from .surroundings import with_redactions_around
 
 
 class Options(TypedDict, total=False):
@@ -41,10 +42,14 @@ class Compilation:
         self.options, self.faults = options, Faults()
         self.chosen: set[str] = set()  # the nodes that were selected, without what they need
         self.retry = None if (failed := options.get("failed")) is None else read_retry(failed)
+        if self.retry:  # without the --gate of that run, a retry would publish what it blocked
+            self.options = options = cast(Options, {**options, **dict.fromkeys(self.retry.flags, True)})
+            self.retry.require_vars(options.get("vars", {}))
         environment = options.get("env")
         environment = self.retry.environment if self.retry and environment is None else environment
         variables, gate = options.get("vars", {}), options.get("gate", False)
-        self.project = read_project(Path(path), variables, gate, self.faults, environment)
+        project = read_project(Path(path), variables, gate, self.faults, environment)
+        self.project = with_redactions_around(project, Path(path), variables)
 
     def plans(self, dialect: str, scripts: Iterable[Script]) -> tuple[Graph, list[Plan]]:
         self.graph = graph = Graph(self.project, load_dialect(dialect).table_key, self.faults)
@@ -59,7 +64,8 @@ class Compilation:
             raise
 
     def _plan(self, script: Script) -> Plan:
-        plan = make_plan(self.graph, self.chosen, script, self.options.get("fail_on_warning", False))
+        outdated = self.retry.outdated_by(self.chosen, self.graph) if self.retry and script == "run" else set()
+        plan = make_plan(self.graph, self.chosen | outdated, script, self.options.get("fail_on_warning", False))
         params = used_by(plan.nodes, self.project.params)
         return replace(plan, params=params, full_refresh=self.options.get("full_refresh", False))
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,7 +17,7 @@ from ..faults import SqlassayError, UsageError
 from ..names import Table
 from ..paths import StrPath
 from ..plan.nodes import CheckNode, Plan
-from ..wording import counted, shorten
+from ..wording import counted, listed, shorten
 from .compilation import Compilation, Options
 from .reporting import is_among_data, real_path
 
@@ -73,6 +73,12 @@ class _Rows:
         compilation.give(emitter, self._plan, given)
         self._offenders = found = emitter.offenders_of(self._check)
         self._reading = Reading.of(found.sql, emitter.dialect, self._plan.row_security, limit, found.is_scan)
+        vouching = (compilation.graph.nodes[voucher.name] for voucher in self._check.vouchers)
+        self._vouching = [
+            (node, Reading.of(emitter.offenders_of(node).sql, emitter.dialect, self._plan.row_security, None, False))
+            for node in vouching
+            if isinstance(node, CheckNode)
+        ]
 
     def dicts(self) -> Iterator[dict[str, Any]]:
         with self._session() as session, self._result(session, None) as (columns, batches):
@@ -112,8 +118,12 @@ class _Rows:
                 with file.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream:
                     return write_text(columns, batches, stream, format)
 
+    def _session(self) -> AbstractContextManager[Session]:
+        self._require_redacted_columns()
+        return self._opened()
+
     @contextmanager
-    def _session(self) -> Iterator[Session]:
+    def _opened(self) -> Iterator[Session]:
         access = Access(self._root, expects_tables=any(isinstance(rows, Table) for rows in self._plan.reads))
         with closing(open_session(self._database, access, self._dialect)) as session:
             try:
@@ -121,6 +131,14 @@ class _Rows:
             except StatementError as error:
                 reason = error.error_class if self._check.private else str(error)
                 raise QueryError(f"the query of '{self._check.name}' erred: {reason}") from None
+
+    def _require_redacted_columns(self) -> None:
+        for node, reading in self._vouching:
+            with self._opened() as session, closing(session.stream(reading)) as stream:
+                missing = [str(row[0]) for batch in list(stream)[1:] for row in batch]
+            if missing:
+                message = f"'{node.dataset.name}' lacks {listed(missing)}, so what should be redacted could show"
+                raise UsageError(f"{message}. Correct 'redact' at {node.place}.")
 
     @contextmanager
     def _result(self, session: Session, format: Format | None) -> Iterator[tuple[list[str], Iterator[Batch]]]:
@@ -148,6 +166,7 @@ def _limited(batches: Iterator[Batch], limit: int | None) -> Iterator[Batch]:
 
 def _the_check(plan: Plan, chosen: set[str]) -> CheckNode:
     checks = [n for n in plan.nodes if isinstance(n, CheckNode) and n.name in chosen and not n.check.disabled]
+    checks = [node for node in checks if not node.check.vouches] or checks
     if not checks:
         raise UsageError("the selection holds no check that is turned on. 'sqlassay ls' lists the checks.")
     if len(checks) > 1:

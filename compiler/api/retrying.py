@@ -9,12 +9,13 @@ from typing import Any
 from ..faults import Code, Faults, SourceFile, UsageError
 from ..paths import StrPath
 from ..plan.graph import Graph
-from ..plan.nodes import CheckNode
+from ..plan.nodes import CheckNode, WriteNode
 from ..report import VERSION, Report
 from ..wording import listed
 
 MAX_BYTES = 256 * 2**20
 
+FLAGS = ("gate", "fail_on_warning", "full_refresh")
 _AGAIN, _DONE = ("fail", "error", "skipped"), ("pass", "warn")
 _REMEDY = "Name a report that '--report FILE.json' or '--format json' wrote."
 
@@ -26,6 +27,19 @@ class Retry:
     # As that run had them, so that a retry looks at the same rows.
     environment: str | None
     parameters: Mapping[str, object]
+    flags: tuple[str, ...]
+    vars: tuple[str, ...]  # only their names, since a report should not hold what no node used
+    done: frozenset[str]
+
+    def require_vars(self, given: Mapping[str, object]) -> None:
+        if missing := [name for name in self.vars if name not in given]:
+            raise UsageError(f"the run of {self.called} had --vars for {listed(missing)}. Give them again.")
+
+    def outdated_by(self, chosen: set[str], graph: Graph) -> set[str]:
+        """The checks that passed on a table as it was before one of these writes."""
+        writes = {name for name in chosen if isinstance(graph.nodes[name], WriteNode)}
+        nodes = (node for node in graph.nodes.values() if isinstance(node, CheckNode) and not node.dataset.job)
+        return {node.name for node in nodes if node.name in self.done and not writes.isdisjoint(node.after)}
 
     def among(self, selected: set[str], graph: Graph, faults: Faults) -> set[str]:
         gone = [name for name in self.names if name not in graph.nodes and not name.startswith("history (")]
@@ -56,7 +70,9 @@ def read_retry(report: StrPath | Report) -> Retry:
     again = (*_AGAIN, "warn") if document["status"] == "fail" and statuses.isdisjoint(_AGAIN[:2]) else _AGAIN
     names = tuple(node["name"] for node in document["nodes"] if node["status"] in again)
     origin = document.get("origin") or {}
-    return Retry(called, names, origin.get("environment"), origin.get("parameters") or {})
+    flags, variables = tuple(origin.get("flags", ())), tuple(origin.get("vars", ()))
+    done = frozenset(node["name"] for node in document["nodes"] if node["status"] not in again)
+    return Retry(called, names, origin.get("environment"), origin.get("parameters") or {}, flags, variables, done)
 
 
 def _parse(path: Path, called: str) -> Any:
@@ -78,6 +94,11 @@ def _is_report(document: dict[str, Any]) -> bool:
     if document.get("status") not in ("pass", "warn", "fail") or not isinstance(nodes, list):
         return False
     if not isinstance(origin, dict) or not isinstance(origin.get("parameters") or {}, dict):
+        return False
+    flags, variables = origin.get("flags", []), origin.get("vars", [])
+    if not isinstance(flags, list) or not all(flag in FLAGS for flag in flags):
+        return False
+    if not isinstance(variables, list) or not all(isinstance(name, str) for name in variables):
         return False
     return isinstance(origin.get("environment"), str | None) and all(
         isinstance(node, dict) and isinstance(node.get("name"), str) and node.get("status") in (*_AGAIN, *_DONE)

@@ -17,6 +17,7 @@ from ..report import Origin, Progress, Report
 from .compilation import Compilation, Options, listed
 from .details import explained
 from .reporting import ReportFiles
+from .retrying import FLAGS
 
 
 class RunOptions(Options, total=False):
@@ -104,4 +105,6 @@ def _origin(compilation: Compilation, plan: Plan, database: str) -> Origin:
         select=select,
         exclude=exclude,
         nodes_in_project=len(whole.nodes),
+        flags=tuple(flag for flag in FLAGS if options.get(flag)),
+        vars=tuple(options.get("vars", ())),
     )
