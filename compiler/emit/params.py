@@ -145,7 +145,7 @@ class Params:
 
     def without_value(self, queries: Sequence[Query]) -> list[Param]:
         """Those of the queries' parameters that were not given."""
-        names = names_in(queries).difference(self.values or ())
+        names = names_in(queries).difference(self.values or ()) if self.declared else ()
         return [param for name, param in self.declared.items() if name in names]
 
     # What a dialect cannot do

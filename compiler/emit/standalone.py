@@ -1,7 +1,7 @@
 """A node's query for a fresh session, where no run has built anything: a pipeline's rows become CTEs."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from sqlglot import exp
@@ -31,6 +31,7 @@ class Standalone:
         self._spelling, self._relations = spelling, spelling.outside_run
         self._built_from: dict[Dataset, list[Dataset]] = {}
         self._rows: dict[Dataset, str] = {}
+        self._built = cache(self._find_built)
         self._needs_zone: dict[Query, bool] = {}
         self._head = cache(lambda built: self._relations.with_ctes(self._ctes(built), "") if built else "")
 
@@ -43,7 +44,7 @@ class Standalone:
         node = check.node
         read = [d for query, checked in node.queries() for d in self._spelling.staging.read_by(query, checked)]
         own_rows_unread = node.check.subject == "target" and node.dataset not in read
-        built = self._built([d for d in node.staged if not (own_rows_unread and d is node.dataset)], most_ctes)
+        built = self._built(tuple(d for d in node.staged if not (own_rows_unread and d is node.dataset)), most_ctes)
         if built is None:
             return None
         sql = CheckSql(check, self._spelling, self._relations)
@@ -81,7 +82,7 @@ class Standalone:
     def _fitted(self, sql: str) -> str:
         return as_written(self._spelling.dialect.layout.fit(sql)).strip()
 
-    def _built(self, staged: Iterable[Dataset], most: int | None) -> Built | None:
+    def _find_built(self, staged: Built, most: int | None) -> Built | None:
         """The datasets that a run would have built by then, each after those that it reads."""
         found = {dataset: None for dataset in staged if dataset.storage in ("table", "view")}
         pending = list(found)
@@ -114,7 +115,7 @@ class Standalone:
 
     def _depends_on_zone(self, query: Query) -> bool:
         if query not in self._needs_zone:
-            calls = (call for call in query.tree.find_all(exp.Func) if not isinstance(call, exp.Connector))
+            calls = (call for call in query.find_all(exp.Func) if not isinstance(call, exp.Connector))
             names_a_day = any(re.match(r"\d{4}-", text) for text in query.strings)
             self._needs_zone[query] = self._spelling.timezone != "UTC" or names_a_day or any(True for _ in calls)
         return self._needs_zone[query]

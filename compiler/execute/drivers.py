@@ -44,14 +44,14 @@ def _spoken_by(session: object) -> str | None:
 
 def _named_by(database: str) -> str:
     if url := re.match(r"([A-Za-z][\w.-]+)(?:\+\w+)?:(?://|\w+:)", database):
-        found = [dialect for dialect in _dialects() if url[1].lower() in dialect.schemes]
+        found = next((d.name for d in _dialects() if url[1].lower() in d.schemes), None)
     elif re.search(r"(?i)(^|[\s;])(password|pwd|host|dbname)\s*=|:.*@", database):
-        found = []  # a connection string must not become a file's name
+        found = None  # a connection string must not become a file's name
     else:
-        found = [dialect for dialect in _dialects() if database.lower().endswith(tuple(dialect.suffixes))]
-        return found[0].name if found else _signed_by(database)
+        found = next((d.name for d in _dialects() if database.lower().endswith(tuple(d.suffixes))), None)
+        return found or _signed_by(database)
     if found:
-        return found[0].name
+        return found
     schemes = ", ".join(f"{dialect.schemes[0]}://" for dialect in _dialects() if dialect.schemes)
     raise UsageError(
         f"the database must be a DuckDB or SQLite file, or a URL ({schemes}). For another, compile and use its client."
@@ -79,7 +79,8 @@ def _signed_by(path: str) -> str:
 
 
 def _dialects() -> Iterator[Dialect]:
-    return map(load_dialect, dialect_names())
+    """Each is read only when it is reached, so the likeliest is first."""
+    return map(load_dialect, sorted(dialect_names(), key=lambda name: name != _EMBEDDED))
 
 
 def open_session(database: object, access: Access, dialect: str | None = None) -> Session:
