@@ -8,6 +8,7 @@ from ..dialect.text import anchor
 from ..model import Check, Dataset, Types, reads_times
 from ..plain import digest, fields_of, plain
 from ..plan.derived import expression_of
+from ..plan.identity import identity
 from ..plan.nodes import BuildNode, CheckNode, Node, Plan, WriteNode
 
 VERSION = 1
@@ -95,6 +96,7 @@ def _definition(node: Node, plan: Plan) -> dict[str, Any]:
             "inlined": list(map(_inlined, inlined)),
             "warn_above": check.warn_above,
             "fail_above": check.fail_above,
+            "baseline": identity(node) if getattr(check.rule, "max_change", None) else None,
             "on_fail": "quarantine" if check.quarantines else None,
             "samples": node.samples,
             "redact": sorted(node.redact),
