@@ -41,7 +41,7 @@ SETTINGS = {
     ),
     "mysql": (
         "SET time_zone = '+09:00', sql_mode = 'ANSI_QUOTES', sql_select_limit = 9999",
-        """SHOW SESSION VARIABLES WHERE Variable_name NOT REGEXP 'timestamp$|gtid|rand_seed|insert_id|identity|_count$|in_trans'""",
+        """SHOW SESSION VARIABLES WHERE Variable_name NOT REGEXP 'timestamp$|gtid|rand_seed|insert_id|identity|_count$|in_trans|statement_id'""",
     ),
 }
 

@@ -67,10 +67,9 @@ def filled(options, values):
 
 
 def client(lab, script, on_error="stop", **values):
-    program, *rest = lab.database.client(on_error)
-    first = [option for option in rest if option.startswith("--no-defaults")]
-    given = filled(options_in(script), values) if values else []
-    command = [program, *first, *given, *(option for option in rest if option not in first)]
+    command = lab.database.client(on_error)
+    first = command.index("--no-defaults") + 1 if lab.dialect == "mysql" else 1
+    command[first:first] = filled(options_in(script), values) if values else []
     files = ["-f", "-"] if lab.dialect == "postgres" else []
     return subprocess.run([*command, *files], input=script, cwd=lab.folder, capture_output=True, encoding="utf-8")
 
