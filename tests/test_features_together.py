@@ -82,6 +82,14 @@ def test_rows_refuses_a_misspelt_redaction(project, db, samples):
     assert list(sqlassay.rows(folder, db=db, select="origin")) == [{"id": 2, "v": -1}]
 
 
+@pytest.mark.parametrize(("source", "status"), [("origin.mail", "fail"), ("mail", "fail"), ("mial", "skipped")])
+def test_a_redacted_derived_column_needs_what_it_is_made_from(project, db, source, status):
+    derive = f"{{ low: lower({source}), loud: upper(low) }}"
+    folder = project({"checks/t.yml": f"{{ table: origin, derive: {derive}, redact: [loud], checks: [{POSITIVE}] }}"})
+    report = sqlassay.test(folder, db=db)
+    assert report["check_origin_positive"].status == status and not shows_secret(report)
+
+
 def test_a_redacted_sink_need_not_exist_before_its_first_run(project, db):
     files = sink_project("append", "SELECT * FROM origin WHERE v > 0", POSITIVE)
     folder = project(files | {"checks/t.yml": "{ table: target, redact: [mail] }"})
