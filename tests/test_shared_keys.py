@@ -151,7 +151,7 @@ def test_derived_columns_of_files(duck):
         """,
     }
     outcome = duck.given(files).test()
-    assert list(outcome.verdicts.values()) == [1, 1, 1, 1, "error"]
+    assert list(outcome.verdicts.values()) == [0, 1, 1, 1, 1, "error"]
     assert "nobody" not in str(outcome.nodes) and sample(outcome, "check_events_mail")
 
 

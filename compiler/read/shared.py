@@ -42,7 +42,7 @@ class Shared:
             if isinstance(part, exp.Explode | exp.Unnest | exp.Inline | exp.Columns):
                 message = "a derived column has one value for each row, and this gives many"
                 raise refusal(Code.SQL, expression.place_of(part), message, "Put it in a subquery, or use custom_sql.")
-            if isinstance(part, exp.Column) and (name := _row_column(part)) in map(_folded, undefined):
+            if isinstance(part, exp.Column) and (name := _row_column(part).text.lower()) in map(_folded, undefined):
                 if name == _folded(key):
                     message, remedy = (
                         f"'{key.text}' is derived from a column of that name",
@@ -86,19 +86,20 @@ class Shared:
 
     def vouching(self, entry: Node) -> tuple[Check, ...]:
         """The check that the redacted columns exist, since a misspelt one would leave the real one in sight."""
-        written = {_folded(node): node.text for node in entry.section("redact").each() if node.sound}
-        if not (stored := [text for name, text in written.items() if name not in self._derived]):
+        names = {_folded(node): Name.parse(node.text) for node in entry.section("redact").each() if node.sound}
+        for name, derived in reversed(self._derived.items()):
+            sources = _made_from(derived) if names.pop(name, None) else ()
+            names |= {s.text.lower(): s for s in sources if s.text.lower() not in (ROW_ALIAS, self._owner.name.lower())}
+        if not names:
             return ()
-        rule, why = Columns(tuple(map(Name.parse, stored))), "No value is shown unless the redacted columns exist"
+        rule, why = Columns(tuple(names.values())), "No value is shown unless the redacted columns exist"
         return (Check(rule, "redact", entry.keys["redact"].place, description=why, vouches=True),)
 
     def redacted(self, columns: Iterable[str]) -> frozenset[str]:
         """The marked columns, in lower case. A derived one is only hidden if what it is made from is too."""
         names = {Name.parse(column).text.lower() for column in columns}
         for name, derived in reversed(self._derived.items()):
-            select = derived.query.tree
-            own = (c for c in select.find_all(exp.Column) if c.parent_select is select or c.parts[0].name == ROW_ALIAS)
-            names.update(map(_row_column, own) if name in names else ())
+            names.update(source.text.lower() for source in (_made_from(derived) if name in names else ()))
         return frozenset(names)
 
 
@@ -106,10 +107,16 @@ def _folded(key: Node) -> str:
     return Name.parse(key.text).text.lower()
 
 
-def _row_column(column: exp.Column) -> str:
+def _made_from(derived: Derived) -> Iterator[Name]:
+    select = derived.query.tree
+    own = (c for c in select.find_all(exp.Column) if c.parent_select is select or c.parts[0].name == ROW_ALIAS)
+    return map(_row_column, own)
+
+
+def _row_column(column: exp.Column) -> Name:
     """Of the checked row. In `buyer.mail` it is `buyer`."""
-    parts = [part.name.lower() for part in column.parts]
-    return parts[1] if parts[0] == ROW_ALIAS and len(parts) > 1 else parts[0]
+    parts = [Name(part.name, exact=bool(part.args.get("quoted"))) for part in column.parts]
+    return parts[1] if parts[0].text.lower() == ROW_ALIAS and len(parts) > 1 else parts[0]
 
 
 def _own_parts(rule: Rule) -> list[object]:
