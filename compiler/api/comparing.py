@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Unpack
 
 from ..compare import compare
-from ..compare.changes import Diff, Finding, quoted
+from ..compare.changes import Diff, Finding
 from ..compare.git import export
 from ..compare.snapshot import Snapshot, read_manifest
 from ..emit.manifest import document
@@ -15,7 +15,7 @@ from ..faults import NoProjectError, ProjectError, UsageError
 from ..paths import StrPath
 from ..read.files import YAML_SUFFIXES
 from ..resources import dialect_names
-from ..wording import printable
+from ..wording import printable, quoted
 from .compilation import Compilation, Options
 from .compiling import manual_nodes
 from .environments import Compared, with_environments

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ..compare.changes import RANKS, Change, Diff, Finding, quoted, worst_first
+from ..compare.changes import RANKS, Change, Diff, Finding, worst_first
 from ..faults import SqlassayError
 from ..read.settings import declared_environments
+from ..wording import quoted
 from .compilation import Compilation, Options
 
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
-from .changes import RANKS, Action, Change, Diff, Finding, is_harmless, listed, quoted, worst_first
+from ..wording import listed, quoted
+from .changes import RANKS, Action, Change, Diff, Finding, is_harmless, worst_first
 from .checks import exposes_more, summary
 from .cover import Cover
 from .downstream import Downstream

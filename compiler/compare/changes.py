@@ -4,9 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ..wording import listed as listed
-from ..wording import quoted as quoted
-
 Rank = Literal["weakened", "review", "tightened", "neutral"]
 Action = Literal["added", "removed", "renamed", "moved", "changed"]
 

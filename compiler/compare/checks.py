@@ -7,8 +7,9 @@ from functools import cache
 from typing import Any, Literal, assert_never, get_args
 
 from .. import measure_rules, model
+from ..wording import listed, quoted
 from . import shared
-from .changes import Finding, Rank, listed, quoted
+from .changes import Finding, Rank
 from .loads import rank_on_fail
 from .meaning import listed_values, location
 from .snapshot import Definition

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from .changes import Finding, listed
+from ..wording import listed
+from .changes import Finding
 from .pairing import Pairing
 from .snapshot import Entry, Snapshot
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from ..wording import quoted
 from . import shared
 from .capture import rank_capture
-from .changes import Finding, quoted
+from .changes import Finding
 from .loads import rank_watermark
 from .params import rank_params
 from .versions import SHARED, Ranker, Versions, edited, rank_edit, rank_keys, replaced, shown, switch

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from .changes import Finding, listed, quoted
+from ..wording import listed, quoted
+from .changes import Finding
 from .sql import reach
 from .versions import Ranker, Versions, edited, replaced
 

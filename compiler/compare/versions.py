@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..output import difference
-from .changes import Finding, Rank, listed, quoted
+from ..wording import listed, quoted
+from .changes import Finding, Rank
 from .meaning import Meaning, meaning
 from .snapshot import Definition
 
