@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from .changes import Finding, quoted
+from ..wording import quoted
+from .changes import Finding
 from .versions import Versions, rank_keys, replaced, shown
 
 
