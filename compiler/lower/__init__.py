@@ -172,7 +172,9 @@ def _loaded_for(node: Node) -> list[Dataset]:
 
 
 def _grouping(node: Node) -> object:
-    return (node.dataset, node.check.subject, node.check.disabled) if isinstance(node, CheckNode) else node.name
+    if not isinstance(node, CheckNode) or node.check.vouches:  # the checks beside it wait for its result
+        return node.name
+    return node.dataset, node.check.subject, node.check.disabled
 
 
 def _drops(nodes: Sequence[Node]) -> dict[str, list[Drop | Unload]]:

@@ -10,13 +10,14 @@ from ..names import Namer, Table
 from ..sql.exposure import EVERY_COLUMN, NUMBERED, among, as_engines_fold
 from .changes import changes_node
 from .derived import redacted_with_derived
-from .index import TableKey
+from .index import RowsIndex, TableKey
 from .lineage import Lineage, report_cycle
 from .loads import Loads, RecallNode, SiftNode, with_set_aside_rows
 from .measured import with_measures
 from .nodes import BuildNode, CheckNode, Node, WriteNode, check_queries
 from .old_rows import refuse_checks_on_old_rows
 from .order import strong_components
+from .vouchers import Vouchers
 
 
 class Graph:
@@ -27,6 +28,7 @@ class Graph:
         self.loads = Loads({dataset: self._writes[dataset] for dataset in self.datasets}, self.lineage)
         self._refuse_shared_tables(faults)
         self._name_nodes()
+        self._vouchers = Vouchers(self._checks, self.lineage, RowsIndex(table_key, project.root))
         self._position = {dataset: index for index, dataset in enumerate(self.datasets)}
         refuse_checks_on_old_rows(self.datasets, self.lineage, faults)
         self._too_late: set[tuple[str, str]] = set()
@@ -209,17 +211,20 @@ class Graph:
             redact = self.lineage.redacted_after(query, redact)
         redact, can_sample = _hidden_from_samples(check, redact)
         samples = self.project.check_samples if check.sample_values is None else check.sample_values
+        vouchers = self._vouchers.of(check, staged, inputs)
+        builds = () if check.disabled else self._builds(staged, dataset if _sees_all_rows(check) else None)
         node = CheckNode(
             name=name,
             place=check.place,
             dataset=dataset,
-            needs=() if check.disabled else self._builds(staged, dataset if _sees_all_rows(check) else None),
+            needs=(*builds, *(voucher.name for voucher in vouchers if samples or self.project.check_samples)),
             after=self._writes_of(inputs, dataset),
             private=not samples or bool(redact),
             check=check,
             reads=tuple(stored),
             staged=() if check.disabled else tuple(self.lineage.staging.with_inlined(staged)),
             samples=samples and can_sample,
+            vouchers=vouchers,
             redact=frozenset(spelling for name in redact for spelling in as_engines_fold(name)),
         )
         return with_measures(node, self.project)

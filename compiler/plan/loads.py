@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from ..faults import Code, Fault, Faults, UsageError
 from ..marks import Mark
 from ..model import Dataset, File, Project, Write
+from ..sql.choosing import choosing_params
 from ..sql.query import Query
 from .lineage import Lineage
 from .nodes import BuildNode, CheckNode, Node, WriteNode
@@ -115,6 +116,7 @@ class Loads:
                 yield Fault(Code.UNSUPPORTED, message, "Read it in a pipeline, and ref() that.", new_rows.mark.place)
         if not isinstance(node, WriteNode):
             return
+        yield from self._chosen_by_params(node) if node.marks else ()
         for origin in node.marks:
             assert origin.mark
             yield from _unfit_for_mark(node.write, origin.mark)
@@ -129,6 +131,15 @@ class Loads:
             if origin.quarantine and len(self.sinks[origin]) > 1:
                 message = f"the rows of '{origin.name}' are read incrementally, and go to several sinks"
                 yield Fault(Code.QUARANTINE, message, _THROUGH_A_TABLE, origin.quarantine.place)
+
+    def _chosen_by_params(self, node: WriteNode) -> Iterator[Fault]:
+        """A sink has one mark for a source, whatever a run's parameters."""
+        above = reachable([node.dataset], self._lineage.reads.__getitem__)
+        for query in (rows.query for rows in sorted(above, key=lambda rows: rows.name) if rows.query):
+            for name, use in choosing_params(query):
+                message = f"the parameter '{name}' chooses rows for '{node.name}', whose watermark would pass the rest"
+                remedy = "Remove it, or choose the rows by parameters alone, without a watermark."
+                yield Fault(Code.WATERMARK, message, remedy, query.place_of(use))
 
 
 _THROUGH_A_TABLE = "Write one sink, and fill the others from that table."
