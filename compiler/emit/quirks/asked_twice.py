@@ -58,11 +58,11 @@ def template_functions(spelling: "Spelling") -> dict[str, Any]:
     def vouching(asking: Asking) -> str:
         """What follows its report, to make that err if a redacted column is missing. It reads no row."""
         first, tests = asking.checks[0], []
-        for voucher in first.node.vouchers if first.node.samples else ():
+        for voucher in (voucher for check in asking.checks if check.node.samples for voucher in check.node.vouchers):
             counts = " + ".join(f"count(redacted.{spelling.dialect.quote(column)})" for column in voucher.columns)
             tests.append(f"(SELECT {counts} FROM {spelling.in_run.stored(voucher.rows)} AS redacted WHERE false) = 0")
         opening = "\n  AND " if asking.rows or first.guard else "\nWHERE "
-        return opening + "\n  AND ".join(tests) if tests else ""
+        return opening + "\n  AND ".join(dict.fromkeys(tests)) if tests else ""
 
     return {
         "askings": askings,
