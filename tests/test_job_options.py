@@ -120,6 +120,27 @@ def test_deduplication_and_added_columns(each_writer):
     assert found["gold.shop_updated"].message == "2 rows merged"
 
 
+def test_update_takes_a_change_in_any_column_and_one_that_is_undone(client):
+    query = "select id as __key, 1 as same, note as __note, t as __timestamp from origin"
+    origin(client.given({"jobs.yml": job(mode="update"), "t.sql": query}), (1, "a"), (2, "a"))
+    ran(client)
+    origin(client, (1, "b", "", day(2)), (2, "a", "", day(2)), (2, "b", "", day(3)))
+    ran(client)
+    assert held(client, "gold.shop_t", "__note, __timestamp") == Counter([("b", day(2)), ("b", day(3))])
+    origin(client, (1, "c", "", day(4)), (1, "b", "", day(5)))
+    assert client.run().verdicts == {"check_gold_shop_t_duplicate_key": 1}
+
+
+def test_a_dimension_stays_in_its_environment_and_reads_its_own_dialect(client):
+    settings = "{ job_dialect: postgres, environments: { dev: { schemas: { gold: dev } } } }"
+    query = 'SELECT id AS __key, note AS "MyNote" FROM origin'
+    origin(client.given({"sqlassay.yml": settings, "jobs.yml": dimension("t", "scd2"), "t.sql": query}), (1, "a"))
+    ran(client, env="dev")
+    origin(client, (1, "b"))
+    ran(client, env="dev")
+    assert held(client, "dev.shop_t", '"MyNote", __is_current') == Counter([("a", False), ("b", True)])
+
+
 def test_rounding_in_a_dimension_is_held_to_its_checks(runner):
     table = """CREATE SCHEMA gold; CREATE TABLE gold.shop_t (__key int, __hash text, __is_current boolean,
       __is_deleted boolean, share decimal(3, 1))"""

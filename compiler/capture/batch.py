@@ -1,7 +1,7 @@
 """A job's new rows, which its checks see: those of its query, with keys and hashes, less old rows and duplicates."""
 
 from ..names import Name
-from .chain import HASH, KEY, OPERATION, SOURCE, TIMESTAMP, Chain, all_of, identity, over, spelt
+from .chain import HASH, KEY, OPERATION, SOURCE, TIMESTAMP, Chain, all_of, identity, over, spelt, values_hash
 from .job import TODAY, Job
 
 ORDERING_COLUMNS = ("__order_duplicate_by_asc", "__order_duplicate_by_desc")
@@ -13,7 +13,7 @@ def given_rows(job: Job) -> Chain:
     values: dict[Name | str, str] = {}
     if job.capture.is_dimension and not job.is_silver:
         if KEY not in own:
-            values[KEY] = own.row_hash(*(f"sqlassay_text({name})" for name in own.among(SOURCE)))
+            values[KEY] = values_hash([*own.business, *own.among(SOURCE)])
         if HASH not in own:
             values[HASH] = own.row_hash("'false'")  # Fabricks ends it with whether the row is a delete
         values |= {name: f"CAST({name} AS timestamp)" for name in own.among(TIMESTAMP)}

@@ -52,9 +52,13 @@ class Columns:
     def business(self) -> list[str]:
         return [spelt(name) for name in self.names if not name.text.startswith("__")]
 
-    def row_hash(self, *more: str) -> str:
-        """Equal for rows whose business columns are. Each dialect's vocabulary spells the `sqlassay_` functions."""
-        return _digest([*(f"sqlassay_text({value})" for value in self.business), *more])
+    def row_hash(self, *constants: str) -> str:
+        return values_hash(self.business, *constants)
+
+
+def values_hash(values: Iterable[str], *constants: str) -> str:
+    """Equal only where all the values are. Each dialect's vocabulary spells the `sqlassay_` functions."""
+    return _digest([*(f"sqlassay_text({value})" for value in values), *constants])
 
 
 def key_digest(values: Iterable[str]) -> str:

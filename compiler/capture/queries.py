@@ -19,6 +19,7 @@ from .chain import (
     identity,
     over,
     spelt,
+    values_hash,
 )
 from .dimensions import Values, dimension_rows, history_columns, unstored_columns
 from .job import Job
@@ -119,7 +120,8 @@ def _beside_old_rows(job: Job, chain: Chain, values: dict[str, str], suffix: str
 
 def _changed_rows(job: Job, chain: Chain) -> tuple[list[str], str]:
     columns = chain.columns
-    values = _HASH_AS_TEXT if HASH in columns else columns.row_hash()
+    compared = columns.without([KEY, SOURCE, TIMESTAMP, LAST_UPDATED]).names
+    values = _HASH_AS_TEXT if HASH in columns else values_hash(map(spelt, compared))
     added = _beside_old_rows(job, chain, {"__old_hash": values}, "")
     differs = f"CASE WHEN {values} = __old_hash THEN 0 ELSE 1 END"
     so_far = over(identity(columns), TIMESTAMP if TIMESTAMP in columns else "")

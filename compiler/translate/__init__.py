@@ -68,24 +68,15 @@ class _Translation:
         if self._are_kin and not is_generated and not any(self._missing_functions(self._query)):
             return self._query
         tree = self._query.tree.copy()
-        if is_generated:
-            without_null_order(tree, self._target)
         try:
-            # The rest of a generated query says for itself where text must be exact.
-            for call in [call for call in tree.find_all(exp.Anonymous) if is_generated and call.name == _USERS]:
-                part = call.expressions[0].pop()
-                call.replace(self._with_exact_text(part if isinstance(part, exp.Func) else exp.paren(part)))
-            if is_generated and "lists_columns_as_it_runs" in self._target_words.traits:
-                leave_columns_to_the_script(tree)
+            if is_generated:
+                self._prepare_generated(tree)
             if not self._are_kin:
                 spell_out(tree, self._source.traits)
                 tree = tree if is_generated else self._with_exact_text(tree)
                 for node in reversed(list(tree.walk())):  # children first, so that no result is rewritten again
                     self._refuse_unportable(node)
                     self._rewrite(node)
-            for call in reversed(list(tree.find_all(exp.Anonymous, bfs=False))) if self._are_kin else ():
-                if is_generated and call.name.startswith("sqlassay_"):
-                    self._rewrite(call)
             if "transact_sql" in self._target_words.traits:
                 transact.adapt_tree(tree)
             for literal in list(compared_texts(tree)) if "compared_text" in self._target_words.idioms else ():
@@ -106,6 +97,18 @@ class _Translation:
             calls = (call for call in tree.find_all(exp.Func) if self._generate(call).lower().startswith(name))
             raise self._refuse(next(calls, tree), f"{self._target} has no function {name}()")
         return translated
+
+    def _prepare_generated(self, tree: exp.Expr) -> None:
+        """Apart from what a user wrote, it says for itself where text must be exact."""
+        without_null_order(tree, self._target)
+        if "lists_columns_as_it_runs" in self._target_words.traits:
+            leave_columns_to_the_script(tree)
+        for call in reversed(list(tree.find_all(exp.Anonymous, bfs=False))):
+            if call.name == _USERS:
+                part = call.expressions[0].pop()
+                call.replace(self._with_exact_text(part if isinstance(part, exp.Func) else exp.paren(part)))
+            elif self._are_kin and call.name.startswith("sqlassay_"):
+                self._rewrite(call)
 
     def _with_exact_text(self, tree: exp.Expr) -> exp.Expr:
         forms = Forms(self._target_words)
@@ -154,10 +157,8 @@ class _Translation:
     def _rewrite(self, node: exp.Expr) -> None:
         source, idioms, kind = self._source, self._target_words.idioms, kind_of(node)
         if isinstance(node, exp.Identifier) and backticks_ignore_case(self._query.dialect):
-            fold_quoted(
-                node,
-                next((case for case in ("lower", "upper") if f"folds_to_{case}" in self._target_words.traits), None),
-            )
+            for case in (case for case in ("lower", "upper") if f"folds_to_{case}" in self._target_words.traits):
+                fold_quoted(node, case)
         for name, operand in roles(with_kind(node, kind), source):
             if name in idioms:
                 self._wrap(name, operand)

@@ -47,9 +47,9 @@ def adapt(node: exp.Expr, source: Set[str], target: Vocabulary) -> None:
                 )
 
 
-def fold_quoted(name: exp.Identifier, case: str | None) -> None:
+def fold_quoted(name: exp.Identifier, case: str) -> None:
     """For quotes that ignore letter case. They stay, since the name may be a keyword; engines fold ASCII alone."""
-    if case and name.quoted and Name(name.name).is_plain:
+    if name.quoted and Name(name.name).is_plain:
         name.set("this", re.sub(r"[a-zA-Z]+", lambda run: getattr(run[0], case)(), name.name))
 
 
