@@ -63,8 +63,7 @@ CREATE OR REPLACE TEMPORARY FUNCTION sqlassay_lap() RETURN
 BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN GET DIAGNOSTICS CONDITION 1 sqlassay_error = MESSAGE_TEXT;
   SET sqlassay_results = sqlassay_erred(sqlassay_error); END;
 SET (sqlassay_node) = (VALUES 'check_billing_invoices_unique_id'); IF sqlassay_is_due() THEN
-  SET (sqlassay_results) = (SELECT sqlassay_with('a 99f4fd41', NULL, count(*), NULL)
-    FROM `billing`.`invoices` AS sqlassay_row);
+  SET (sqlassay_results) = (SELECT sqlassay_with('a 99f4fd41', NULL, count(*), NULL) FROM `billing`.`invoices`);
   BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN END;
     CREATE OR REPLACE TEMPORARY VIEW sqlassay_found AS SELECT struct(sqlassay_row.`id` AS head) AS entry
       FROM `billing`.`invoices` AS sqlassay_row;
@@ -180,7 +179,8 @@ FROM (SELECT *, sqlassay_results[node] AS r, coalesce(r.status, 'error') AS stat
   ('check_billing_invoices_range_total', 'a 99f4fd41'),
   ('check_billing_invoices_paid_in_full', 'billing.invoices 4df63e2d'),
   ('check_billing_invoices_freshness_issued_at', 'a 99f4fd41') AS listed (node, scope));
-SET (sqlassay_error) = (SELECT raise_error('sqlassay: ' || left(array_join(nodes, ', '), 4000)) FROM (
-  SELECT collect_list(node || ' (' || concat_ws(': ', status, message) || ')') AS nodes FROM sqlassay_report
+SET (sqlassay_error) = (SELECT raise_error('sqlassay: ' || left(array_join(nodes, ', '), 4000))
+  FROM (SELECT collect_list(
+  node || ' (' || concat_ws(': ', status, message) || ')') AS nodes FROM sqlassay_report
     WHERE status IN ('fail', 'error')) WHERE size(nodes) > 0);
 SELECT * FROM sqlassay_report; END;

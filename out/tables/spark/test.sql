@@ -54,8 +54,7 @@ CREATE OR REPLACE TEMPORARY FUNCTION sqlassay_lap() RETURN
 -- check_billing_invoices_unique_id (check, checks/invoices.yml)
 -- unique: [id]
 BEGIN SET (sqlassay_node) = (VALUES 'check_billing_invoices_unique_id'); IF sqlassay_is_due() THEN
-  SET (sqlassay_results) = (SELECT sqlassay_with('a 99f4fd41', NULL, count(*), NULL)
-    FROM `billing`.`invoices` AS sqlassay_row);
+  SET (sqlassay_results) = (SELECT sqlassay_with('a 99f4fd41', NULL, count(*), NULL) FROM `billing`.`invoices`);
   BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN END;
     CREATE OR REPLACE TEMPORARY VIEW sqlassay_found AS SELECT struct(sqlassay_row.`id` AS head) AS entry
       FROM `billing`.`invoices` AS sqlassay_row;
@@ -163,6 +162,5 @@ FROM (SELECT *, sqlassay_results[node] AS r, coalesce(r.status, 'error') AS stat
   ('check_billing_invoices_freshness_issued_at', 'a 99f4fd41') AS listed (node, scope));
 SELECT * FROM sqlassay_report;
 EXECUTE IMMEDIATE 'SET TIME ZONE ' || quote(sqlassay_zone);
-SELECT raise_error('sqlassay: ' || left(array_join(nodes, ', '), 4000)) FROM (
-  SELECT collect_list(node || ' (' || status || ')') AS nodes FROM sqlassay_report WHERE status IN ('fail', 'error'))
-    WHERE size(nodes) > 0;
+SELECT raise_error('sqlassay: ' || left(array_join(nodes, ', '), 4000)) FROM (SELECT collect_list(
+  node || ' (' || status || ')') AS nodes FROM sqlassay_report WHERE status IN ('fail', 'error')) WHERE size(nodes) > 0;

@@ -109,8 +109,7 @@ CREATE OR REPLACE TEMPORARY FUNCTION sqlassay_lap() RETURN
 -- check_erp_stock_not_null_sku_on_hand (check, checks/stock.yml)
 -- not_null: [sku, on_hand]
 BEGIN SET (sqlassay_node) = (VALUES 'check_erp_stock_not_null_sku_on_hand'); IF sqlassay_is_due() THEN
-  SET (sqlassay_results) = (SELECT sqlassay_with('a 4cfa4c96', NULL, count(*), NULL)
-    FROM `erp`.`stock` AS sqlassay_row);
+  SET (sqlassay_results) = (SELECT sqlassay_with('a 4cfa4c96', NULL, count(*), NULL) FROM `erp`.`stock`);
   CREATE OR REPLACE TEMPORARY VIEW sqlassay_found AS SELECT struct(*) AS entry, array() AS hidden FROM (
     SELECT * FROM `erp`.`stock` AS sqlassay_row
     WHERE (sqlassay_row.`sku` IS NULL OR sqlassay_row.`on_hand` IS NULL));
@@ -320,6 +319,5 @@ FROM (SELECT *, sqlassay_results[node] AS r, sqlassay_clear(needs) AS is_free,
     'check_stock_current_unique_sku', 'check_stock_current_never_negative')) AS listed (node, scope, needs));
 SELECT * FROM sqlassay_report;
 EXECUTE IMMEDIATE 'SET TIME ZONE ' || quote(sqlassay_zone);
-SELECT raise_error('sqlassay: ' || left(array_join(nodes, ', '), 4000)) FROM (
-  SELECT collect_list(node || ' (' || status || ')') AS nodes FROM sqlassay_report WHERE status IN ('fail', 'error'))
-    WHERE size(nodes) > 0;
+SELECT raise_error('sqlassay: ' || left(array_join(nodes, ', '), 4000)) FROM (SELECT collect_list(
+  node || ' (' || status || ')') AS nodes FROM sqlassay_report WHERE status IN ('fail', 'error')) WHERE size(nodes) > 0;
