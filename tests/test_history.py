@@ -205,7 +205,7 @@ def test_past_runs_are_the_last_30_and_the_start_of_the_streak(each_writer):
     lab.database.execute(f"INSERT INTO runs ({OLD}) VALUES (1, 'x', {_moment(lab, 99)}, 'run', 'n', 'pass', 0, NULL)")
     emitter, plan = planned(lab)
     ages = {}
-    for node, key, at, *_ in lab.rows(emitter._q.past_runs(plan)):
+    for node, key, at, *_ in lab.rows(emitter.history_query(plan)):
         if node == "n":
             ages.setdefault(key, []).insert(0, (NOW - datetime.fromisoformat(str(at))).days)
     last = list(range(30))

@@ -25,7 +25,7 @@ class Tally:
 
     name: str  # unlike that of any other scope, and of any node
     checks: list[CheckSql]  # it gives these their `rows`
-    scanned: list[CheckSql]  # those of them that the same pass can measure, as in a `ScanSql`
+    scanned: list[CheckSql]  # those of them that the same pass can measure
 
     @cached_property
     def rows(self) -> Rows:
@@ -138,13 +138,13 @@ def _may_read_little(check: CheckQuery) -> bool:
 def _scope(check: CheckQuery) -> tuple[str, ...]:
     node = check.node
     if isinstance(node.dataset.rows, Table) and node.dataset.storage == "existing" and not check.scope:
-        return f"all {node.dataset.name}"
+        return (node.dataset.name,)
     parts: tuple[str, ...] = (node.dataset.place.file.path, node.check.subject, check.scope.text if check.scope else "")
     return (node.dataset.name, *parts, *("before any is set aside",) * node.check.quarantines)
 
 
 def _name(scope: tuple[str, ...]) -> str:
-    return f"{scope[0]} {digest(repr(scope[1:]))[:8]}"
+    return f"{scope[0]} {digest(repr(scope[1:]))[:8]}" if scope[1:] else f"all {scope[0]}"
 
 
 def _checks_of(program: Program) -> Iterator[CheckQuery]:

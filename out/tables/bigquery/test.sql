@@ -129,11 +129,11 @@ EXCEPTION WHEN ERROR THEN SET sqlassay_log = sqlassay_erred(sqlassay_log, sqlass
 SET sqlassay_log = ARRAY(SELECT AS STRUCT node, outcome AS status, failures,
   coalesce(words, CASE WHEN in_scope = 0 THEN 'no rows to check' END) AS message, entries, in_scope, spent FROM (
 WITH listed AS (SELECT place, names[0] AS node, names[1] AS scope, subject FROM UNNEST([
-  STRUCT(['check_billing_invoices_unique_id', '3610baa8', '`billing`.`invoices`'] AS names),
-  STRUCT(['check_billing_invoices_references_account_id', '3610baa8', '`billing`.`invoices`', '`billing`.`accounts`']),
-  STRUCT(['check_billing_invoices_range_total', '3610baa8', '`billing`.`invoices`']),
+  STRUCT(['check_billing_invoices_unique_id', '5ccc5c82', '`billing`.`invoices`'] AS names),
+  STRUCT(['check_billing_invoices_references_account_id', '5ccc5c82', '`billing`.`invoices`', '`billing`.`accounts`']),
+  STRUCT(['check_billing_invoices_range_total', '5ccc5c82', '`billing`.`invoices`']),
   STRUCT(['check_billing_invoices_paid_in_full', '5f0b5396', '`billing`.`invoices`']),
-  STRUCT(['check_billing_invoices_freshness_issued_at', '3610baa8', '`billing`.`invoices`'])
+  STRUCT(['check_billing_invoices_freshness_issued_at', '5ccc5c82', '`billing`.`invoices`'])
 ]) WITH OFFSET AS place, UNNEST(names) AS subject),
 logged AS (SELECT node, status, failures, message, drawn, total, coalesce(lead(seconds) OVER (ORDER BY turn),
   unix_millis(current_timestamp()) / 1e3) - seconds AS seconds, turn FROM UNNEST(sqlassay_log) WITH OFFSET AS turn)

@@ -56,7 +56,7 @@ CREATE OR REPLACE TEMP MACRO sqlassay_count_values(one, many, grade := NULL, fou
 CREATE OR REPLACE TEMP MACRO sqlassay_sample(node, offenders, hidden := $$['']$$) AS
   (FROM query(if(sqlassay_field(node, 'status') IN ('fail', 'warn'), concat('WITH sqlassay_found AS (', offenders,
     $$) SELECT sqlassay_note('sample', list(entry)) FROM sqlassay_entries(5, $$, hidden, ')'), 'SELECT NULL')));
-SET VARIABLE "rows of a 99f4fd41" = (SELECT sqlassay_note('rows', count(*)) FROM "billing"."invoices");
+SET VARIABLE "rows of all billing.invoices" = (SELECT sqlassay_note('rows', count(*)) FROM "billing"."invoices");
 SET VARIABLE "rows of billing.invoices 4df63e2d" = (SELECT sqlassay_note('rows', count(*))
   FROM "billing"."invoices" AS sqlassay_row WHERE (status = 'settled'));
 
@@ -138,11 +138,11 @@ SET SESSION TimeZone = getvariable('sqlassay_before').zone;
 SET disabled_optimizers = getvariable('sqlassay_before').optimizers;
 RESET VARIABLE sqlassay_report;
 SET VARIABLE sqlassay_report = (WITH node AS (SELECT row_number() OVER () AS position, * FROM (VALUES
-    ('check_billing_invoices_unique_id', 'a 99f4fd41', []),
-    ('check_billing_invoices_references_account_id', 'a 99f4fd41', []),
-    ('check_billing_invoices_range_total', 'a 99f4fd41', []),
+    ('check_billing_invoices_unique_id', 'all billing.invoices', []),
+    ('check_billing_invoices_references_account_id', 'all billing.invoices', []),
+    ('check_billing_invoices_range_total', 'all billing.invoices', []),
     ('check_billing_invoices_paid_in_full', 'billing.invoices 4df63e2d', []),
-    ('check_billing_invoices_freshness_issued_at', 'a 99f4fd41', [])
+    ('check_billing_invoices_freshness_issued_at', 'all billing.invoices', [])
   ) AS listed (node, scope, needs)),
   note AS (SELECT name, sqlassay_current(TRY_CAST(value AS JSON)) AS note, note ->> 'at' AS ended,
     lag(ended, 1, note ->> 'run') OVER (ORDER BY ended) AS began FROM duckdb_variables() WHERE note IS NOT NULL),

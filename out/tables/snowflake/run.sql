@@ -151,11 +151,11 @@ SELECT node AS "node", outcome AS "status", failures AS "failures",
   in_scope AS "rows", spent AS "seconds" FROM (
   WITH listed AS (SELECT names.index AS place, names.value[0]::VARCHAR AS node, names.value[1]::VARCHAR AS scope,
     item.value::VARCHAR AS subject FROM TABLE(flatten(input => [
-    ['check_billing_invoices_unique_id', '3610baa8', '"BILLING"."INVOICES"'],
-    ['check_billing_invoices_references_account_id', '3610baa8', '"BILLING"."INVOICES"', '"BILLING"."ACCOUNTS"'],
-    ['check_billing_invoices_range_total', '3610baa8', '"BILLING"."INVOICES"'],
+    ['check_billing_invoices_unique_id', '5ccc5c82', '"BILLING"."INVOICES"'],
+    ['check_billing_invoices_references_account_id', '5ccc5c82', '"BILLING"."INVOICES"', '"BILLING"."ACCOUNTS"'],
+    ['check_billing_invoices_range_total', '5ccc5c82', '"BILLING"."INVOICES"'],
     ['check_billing_invoices_paid_in_full', '5f0b5396', '"BILLING"."INVOICES"'],
-    ['check_billing_invoices_freshness_issued_at', '3610baa8', '"BILLING"."INVOICES"']
+    ['check_billing_invoices_freshness_issued_at', '5ccc5c82', '"BILLING"."INVOICES"']
   ])) AS names, LATERAL flatten(input => names.value) AS item),
   logged AS (SELECT get_path(value, '[0][0]')::VARCHAR AS node, value[1]::VARCHAR AS status,
     value[2]::INTEGER AS failures,

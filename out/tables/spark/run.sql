@@ -54,7 +54,8 @@ CREATE OR REPLACE TEMPORARY FUNCTION sqlassay_lap() RETURN
 -- check_billing_invoices_unique_id (check, checks/invoices.yml)
 -- unique: [id]
 BEGIN SET (sqlassay_node) = (VALUES 'check_billing_invoices_unique_id'); IF sqlassay_is_due() THEN
-  SET (sqlassay_results) = (SELECT sqlassay_with('a 99f4fd41', NULL, count(*), NULL) FROM `billing`.`invoices`);
+  SET (sqlassay_results) = (SELECT sqlassay_with('all billing.invoices', NULL, count(*), NULL)
+    FROM `billing`.`invoices`);
   BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION BEGIN END;
     CREATE OR REPLACE TEMPORARY VIEW sqlassay_found AS SELECT struct(sqlassay_row.`id` AS head) AS entry
       FROM `billing`.`invoices` AS sqlassay_row;
@@ -155,11 +156,11 @@ CREATE OR REPLACE TEMPORARY VIEW sqlassay_report AS SELECT node, status,
   r.sample, rows, if(status <> 'skipped', round(sqlassay_seconds[node], 3), NULL) AS seconds
 FROM (SELECT *, sqlassay_results[node] AS r, coalesce(r.status, 'error') AS status,
   if(status IN ('error', 'skipped'), NULL, sqlassay_results[scope].failures) AS rows FROM VALUES
-  ('check_billing_invoices_unique_id', 'a 99f4fd41'),
-  ('check_billing_invoices_references_account_id', 'a 99f4fd41'),
-  ('check_billing_invoices_range_total', 'a 99f4fd41'),
+  ('check_billing_invoices_unique_id', 'all billing.invoices'),
+  ('check_billing_invoices_references_account_id', 'all billing.invoices'),
+  ('check_billing_invoices_range_total', 'all billing.invoices'),
   ('check_billing_invoices_paid_in_full', 'billing.invoices 4df63e2d'),
-  ('check_billing_invoices_freshness_issued_at', 'a 99f4fd41') AS listed (node, scope));
+  ('check_billing_invoices_freshness_issued_at', 'all billing.invoices') AS listed (node, scope));
 SELECT * FROM sqlassay_report;
 EXECUTE IMMEDIATE 'SET TIME ZONE ' || quote(sqlassay_zone);
 SELECT raise_error('sqlassay: ' || left(array_join(nodes, ', '), 4000)) FROM (SELECT collect_list(

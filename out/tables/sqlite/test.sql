@@ -13,7 +13,7 @@ DELETE FROM sqlassay_result;
 CREATE TEMP VIEW IF NOT EXISTS sqlassay_at AS SELECT node, status FROM sqlassay_result WHERE message IS NULL;
 CREATE TEMP VIEW IF NOT EXISTS sqlassay_clear AS
 SELECT node FROM sqlassay_result WHERE status IN ('pass', 'warn', 'excused');
-REPLACE INTO sqlassay_result SELECT 'a 99f4fd41', julianday(), (SELECT count(*) FROM `billing.invoices`),
+REPLACE INTO sqlassay_result SELECT 'all billing.invoices', julianday(), (SELECT count(*) FROM `billing.invoices`),
   NULL, 'check_billing_invoices_range_total', NULL;
 
 -- One scan of billing.invoices counts the rows in scope, and measures these checks.
@@ -118,11 +118,11 @@ REPLACE INTO sqlassay_result SELECT 'check_billing_invoices_freshness_issued_at'
 -- THE REPORT: each node, with those that can hold it back. The last statement raises if the run failed.
 DROP VIEW IF EXISTS temp.sqlassay_report;
 CREATE TEMP VIEW sqlassay_report AS WITH listed (node, scope, needs) AS (VALUES
-  ('check_billing_invoices_unique_id', 'a 99f4fd41', '[]'),
-  ('check_billing_invoices_references_account_id', 'a 99f4fd41', '[]'),
-  ('check_billing_invoices_range_total', 'a 99f4fd41', '[]'),
+  ('check_billing_invoices_unique_id', 'all billing.invoices', '[]'),
+  ('check_billing_invoices_references_account_id', 'all billing.invoices', '[]'),
+  ('check_billing_invoices_range_total', 'all billing.invoices', '[]'),
   ('check_billing_invoices_paid_in_full', 'billing.invoices 4df63e2d', '[]'),
-  ('check_billing_invoices_freshness_issued_at', 'a 99f4fd41', '[]')),
+  ('check_billing_invoices_freshness_issued_at', 'all billing.invoices', '[]')),
 held AS MATERIALIZED (SELECT row_number() OVER () AS position, node, scope, 'blocked by ' || substr((
   SELECT coalesce(group_concat(value, ', ') FILTER (WHERE status IS NOT NULL), group_concat(value, ', '))
   FROM json_each(needs) LEFT JOIN sqlassay_result AS need ON need.node = value WHERE value NOT IN sqlassay_clear

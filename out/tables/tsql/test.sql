@@ -95,7 +95,7 @@ EXEC #sqlassay_screen @report OUT, N'[billing].[accounts]', N'["check_billing_in
 
 -- check_billing_invoices_unique_id (check, checks/invoices.yml)
 -- unique: [id]
-EXEC #sqlassay_run @report OUT, N'check_billing_invoices_unique_id', @scope = '3610baa8',
+EXEC #sqlassay_run @report OUT, N'check_billing_invoices_unique_id', @scope = '5ccc5c82',
   @one = N'key appears more than once', @many = N'keys appear more than once', @shown = 'rows', @count = N'
   SELECT @rows = count_big(*) FROM [billing].[invoices]', @query = N'
   SELECT [id] FROM [billing].[invoices]
@@ -104,7 +104,7 @@ EXEC #sqlassay_run @report OUT, N'check_billing_invoices_unique_id', @scope = '3
 
 -- check_billing_invoices_references_account_id (check, checks/invoices.yml)
 -- references: {columns: [account_id], to: billing.accounts, to_columns: [id]}
-EXEC #sqlassay_run @report OUT, N'check_billing_invoices_references_account_id', @scope = '3610baa8',
+EXEC #sqlassay_run @report OUT, N'check_billing_invoices_references_account_id', @scope = '5ccc5c82',
   @one = N'row has no parent in billing.accounts', @many = N'rows have no parent in billing.accounts',
   @shown = 'values', @probe = N'
   SELECT sqlassay_row.[account_id] AS [account_id], p.[id] AS [parent$id]
@@ -127,7 +127,7 @@ EXEC #sqlassay_run @report OUT, N'check_billing_invoices_references_account_id',
 
 -- check_billing_invoices_range_total (check, checks/invoices.yml)
 -- range: {column: total, min: 0}
-EXEC #sqlassay_run @report OUT, N'check_billing_invoices_range_total', @scope = '3610baa8',
+EXEC #sqlassay_run @report OUT, N'check_billing_invoices_range_total', @scope = '5ccc5c82',
   @one = N'row has total out of range', @many = N'rows have total out of range', @shown = 'values', @probe = N'
   SELECT sqlassay_row.[total] AS [total] FROM [billing].[invoices] AS sqlassay_row', @query = N'
   SELECT [total] FROM [billing].[invoices]
@@ -162,7 +162,7 @@ AND DATALENGTH(status) = DATALENGTH(ISNULL(NULLIF(status, status), RTRIM(status)
 
 -- check_billing_invoices_freshness_issued_at (check, checks/invoices.yml)
 -- freshness: {column: issued_at, max_age: 3d}
-EXEC #sqlassay_run @report OUT, N'check_billing_invoices_freshness_issued_at', @scope = '3610baa8', @probe = N'
+EXEC #sqlassay_run @report OUT, N'check_billing_invoices_freshness_issued_at', @scope = '5ccc5c82', @probe = N'
   SELECT sqlassay_row.[issued_at] AS [issued_at] FROM [billing].[invoices] AS sqlassay_row', @query = N'
   SELECT max(CASE WHEN moment <= dateadd(hour, 24, sysdatetimeoffset()) THEN moment END) AS newest,
     count(CASE WHEN moment > dateadd(hour, 24, sysdatetimeoffset()) THEN 1 END) AS ahead,

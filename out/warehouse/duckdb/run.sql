@@ -108,7 +108,7 @@ CREATE OR REPLACE TEMP MACRO sqlassay_overtaken(lock) AS
   WHERE schema_name = lock AND oid < getvariable('sqlassay_start') HAVING count(*) = 0);
 CREATE OR REPLACE TEMP MACRO sqlassay_is_new(name) AS
   name IN (SELECT lower(table_name) FROM duckdb_tables() WHERE table_oid > getvariable('sqlassay_start'));
-SET VARIABLE "rows of a 4cfa4c96" = (SELECT sqlassay_note('rows', count(*)) FROM "erp"."stock");
+SET VARIABLE "rows of all erp.stock" = (SELECT sqlassay_note('rows', count(*)) FROM "erp"."stock");
 
 -- check_erp_stock_not_null_sku_on_hand (check, checks/stock.yml)
 -- not_null: [sku, on_hand]
@@ -242,8 +242,8 @@ SET disabled_optimizers = getvariable('sqlassay_before').optimizers;
 DROP TABLE IF EXISTS temp.main.sqlassay_commits;
 RESET VARIABLE sqlassay_report;
 SET VARIABLE sqlassay_report = (WITH node AS (SELECT row_number() OVER () AS position, * FROM (VALUES
-    ('check_erp_stock_not_null_sku_on_hand', 'a 4cfa4c96', []),
-    ('check_erp_stock_freshness_counted_at', 'a 4cfa4c96', []),
+    ('check_erp_stock_not_null_sku_on_hand', 'all erp.stock', []),
+    ('check_erp_stock_freshness_counted_at', 'all erp.stock', []),
     ('stock_current', '', []),
     ('check_stock_current_unique_sku', 'stock_current', ['stock_current']),
     ('check_stock_current_never_negative', 'stock_current', ['stock_current']),

@@ -51,7 +51,7 @@ CREATE OR REPLACE TEMP MACRO sqlassay_count_values(one, many, grade := NULL, fou
 CREATE OR REPLACE TEMP MACRO sqlassay_sample(node, offenders, hidden := $$['']$$) AS
   (FROM query(if(sqlassay_field(node, 'status') IN ('fail', 'warn'), concat('WITH sqlassay_found AS (', offenders,
     $$) SELECT sqlassay_note('sample', list(entry)) FROM sqlassay_entries(5, $$, hidden, ')'), 'SELECT NULL')));
-SET VARIABLE "rows of a 4cfa4c96" = (SELECT sqlassay_note('rows', count(*)) FROM "erp"."stock");
+SET VARIABLE "rows of all erp.stock" = (SELECT sqlassay_note('rows', count(*)) FROM "erp"."stock");
 
 -- check_erp_stock_not_null_sku_on_hand (check, checks/stock.yml)
 -- not_null: [sku, on_hand]
@@ -126,8 +126,8 @@ SET SESSION TimeZone = getvariable('sqlassay_before').zone;
 SET disabled_optimizers = getvariable('sqlassay_before').optimizers;
 RESET VARIABLE sqlassay_report;
 SET VARIABLE sqlassay_report = (WITH node AS (SELECT row_number() OVER () AS position, * FROM (VALUES
-    ('check_erp_stock_not_null_sku_on_hand', 'a 4cfa4c96', []),
-    ('check_erp_stock_freshness_counted_at', 'a 4cfa4c96', []),
+    ('check_erp_stock_not_null_sku_on_hand', 'all erp.stock', []),
+    ('check_erp_stock_freshness_counted_at', 'all erp.stock', []),
     ('stock_current', '', []),
     ('check_stock_current_unique_sku', 'stock_current', ['stock_current']),
     ('check_stock_current_never_negative', 'stock_current', ['stock_current'])

@@ -59,7 +59,7 @@ CREATE OR REPLACE TEMPORARY FUNCTION sqlassay_lap() RETURN
 -- check_erp_stock_not_null_sku_on_hand (check, checks/stock.yml)
 -- not_null: [sku, on_hand]
 BEGIN SET (sqlassay_node) = (VALUES 'check_erp_stock_not_null_sku_on_hand'); IF sqlassay_is_due() THEN
-  SET (sqlassay_results) = (SELECT sqlassay_with('a 4cfa4c96', NULL, count(*), NULL) FROM `erp`.`stock`);
+  SET (sqlassay_results) = (SELECT sqlassay_with('all erp.stock', NULL, count(*), NULL) FROM `erp`.`stock`);
   CREATE OR REPLACE TEMPORARY VIEW sqlassay_found AS SELECT struct(*) AS entry, array() AS hidden FROM (
     SELECT * FROM `erp`.`stock` AS sqlassay_row
     WHERE (sqlassay_row.`sku` IS NULL OR sqlassay_row.`on_hand` IS NULL));
@@ -153,8 +153,8 @@ CREATE OR REPLACE TEMPORARY VIEW sqlassay_report AS SELECT node, status,
 FROM (SELECT *, sqlassay_results[node] AS r, sqlassay_clear(needs) AS is_free,
   coalesce(replace(r.status, 'excused', 'skipped'), if(is_free, 'error', 'skipped')) AS status,
   if(status IN ('error', 'skipped'), NULL, sqlassay_results[scope].failures) AS rows FROM VALUES
-  ('check_erp_stock_not_null_sku_on_hand', 'a 4cfa4c96', array()),
-  ('check_erp_stock_freshness_counted_at', 'a 4cfa4c96', array()),
+  ('check_erp_stock_not_null_sku_on_hand', 'all erp.stock', array()),
+  ('check_erp_stock_freshness_counted_at', 'all erp.stock', array()),
   ('stock_current', 'stock_current', array()),
   ('check_stock_current_unique_sku', 'stock_current', array('stock_current')),
   ('check_stock_current_never_negative', 'stock_current', array('stock_current')) AS listed (node, scope, needs));

@@ -60,7 +60,7 @@ CREATE TEMP TRIGGER sqlassay_prove AFTER UPDATE OF found ON sqlassay_write BEGIN
     WHEN new.missed OR new.found <> new.expected THEN RAISE(ABORT, 'sqlassay: the target dropped, kept or added rows')
     WHEN new.orphans < (SELECT * FROM sqlassay_orphans) THEN RAISE(ABORT, 'sqlassay: a foreign key would break')
     ELSE 'written' END WHERE node = new.node; END;
-REPLACE INTO sqlassay_result SELECT 'a 4cfa4c96', julianday(), (SELECT count(*) FROM `erp.stock`),
+REPLACE INTO sqlassay_result SELECT 'all erp.stock', julianday(), (SELECT count(*) FROM `erp.stock`),
   NULL, 'check_erp_stock_not_null_sku_on_hand', NULL;
 
 -- check_erp_stock_not_null_sku_on_hand (check, checks/stock.yml)
@@ -210,8 +210,8 @@ DETACH sqlassay_lock;
 -- THE REPORT: each node, with those that can hold it back. The last statement raises if the run failed.
 DROP VIEW IF EXISTS temp.sqlassay_report;
 CREATE TEMP VIEW sqlassay_report AS WITH listed (node, scope, needs) AS (VALUES
-  ('check_erp_stock_not_null_sku_on_hand', 'a 4cfa4c96', '[]'),
-  ('check_erp_stock_freshness_counted_at', 'a 4cfa4c96', '[]'),
+  ('check_erp_stock_not_null_sku_on_hand', 'all erp.stock', '[]'),
+  ('check_erp_stock_freshness_counted_at', 'all erp.stock', '[]'),
   ('stock_current', 'stock_current', '[]'),
   ('check_stock_current_unique_sku', 'stock_current', '["stock_current"]'),
   ('check_stock_current_never_negative', 'stock_current', '["stock_current"]'),

@@ -12,7 +12,7 @@ DELETE FROM sqlassay_result;
 CREATE TEMP VIEW IF NOT EXISTS sqlassay_at AS SELECT node, status FROM sqlassay_result WHERE message IS NULL;
 CREATE TEMP VIEW IF NOT EXISTS sqlassay_clear AS
 SELECT node FROM sqlassay_result WHERE status IN ('pass', 'warn', 'excused');
-REPLACE INTO sqlassay_result SELECT 'a 4cfa4c96', julianday(), (SELECT count(*) FROM `erp.stock`),
+REPLACE INTO sqlassay_result SELECT 'all erp.stock', julianday(), (SELECT count(*) FROM `erp.stock`),
   NULL, 'check_erp_stock_not_null_sku_on_hand', NULL;
 
 -- check_erp_stock_not_null_sku_on_hand (check, checks/stock.yml)
@@ -91,8 +91,8 @@ DROP TABLE IF EXISTS temp.sqlassay_stock_current_951b89f98f;
 -- THE REPORT: each node, with those that can hold it back. The last statement raises if the run failed.
 DROP VIEW IF EXISTS temp.sqlassay_report;
 CREATE TEMP VIEW sqlassay_report AS WITH listed (node, scope, needs) AS (VALUES
-  ('check_erp_stock_not_null_sku_on_hand', 'a 4cfa4c96', '[]'),
-  ('check_erp_stock_freshness_counted_at', 'a 4cfa4c96', '[]'),
+  ('check_erp_stock_not_null_sku_on_hand', 'all erp.stock', '[]'),
+  ('check_erp_stock_freshness_counted_at', 'all erp.stock', '[]'),
   ('stock_current', 'stock_current', '[]'),
   ('check_stock_current_unique_sku', 'stock_current', '["stock_current"]'),
   ('check_stock_current_never_negative', 'stock_current', '["stock_current"]')),

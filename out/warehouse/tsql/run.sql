@@ -235,7 +235,7 @@ EXEC #sqlassay_screen @report OUT, N'[reporting].[stock]', N'["db.reporting.stoc
 
 -- check_erp_stock_not_null_sku_on_hand (check, checks/stock.yml)
 -- not_null: [sku, on_hand]
-EXEC #sqlassay_run @report OUT, N'check_erp_stock_not_null_sku_on_hand', @scope = '0dd50b14',
+EXEC #sqlassay_run @report OUT, N'check_erp_stock_not_null_sku_on_hand', @scope = '863c7e94',
   @one = N'row has NULL in sku or on_hand', @many = N'rows have NULL in sku or on_hand', @shown = 'rows', @count = N'
   SELECT @rows = count_big(*) FROM [erp].[stock]', @query = N'
   SELECT * FROM [erp].[stock] WHERE ([sku] IS NULL OR [on_hand] IS NULL)';
@@ -243,7 +243,7 @@ EXEC #sqlassay_run @report OUT, N'check_erp_stock_not_null_sku_on_hand', @scope 
 -- check_erp_stock_freshness_counted_at (check, checks/stock.yml)
 -- freshness: {column: counted_at, max_age: 24h}
 -- Stock is counted every night.
-EXEC #sqlassay_run @report OUT, N'check_erp_stock_freshness_counted_at', @scope = '0dd50b14', @probe = N'
+EXEC #sqlassay_run @report OUT, N'check_erp_stock_freshness_counted_at', @scope = '863c7e94', @probe = N'
   SELECT sqlassay_row.[counted_at] AS [counted_at] FROM [erp].[stock] AS sqlassay_row', @query = N'
   SELECT max(CASE WHEN moment <= dateadd(hour, 24, sysdatetimeoffset()) THEN moment END) AS newest,
     count(CASE WHEN moment > dateadd(hour, 24, sysdatetimeoffset()) THEN 1 END) AS ahead,
