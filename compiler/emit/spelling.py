@@ -10,14 +10,13 @@ from ..dialect.macros import Macros, text_functions
 from ..dialect.text import indent, unused_tag
 from ..lower.forms import CheckQuery, Sample
 from ..lower.loads import FromState
-from ..lower.scans import Scan
 from ..lower.steps import Publish
 from ..lower.values import ISO_REGEX, NUMBER_REGEX
 from ..model import Dataset
 from ..plan.identity import identity
 from ..plan.nodes import Staging, WriteNode
 from . import history
-from .checks import CheckSql, ScanSql
+from .checks import CheckSql
 from .contracts import Contracts
 from .interface import Interface
 from .loads import LoadSql
@@ -49,7 +48,6 @@ class Spelling:
         """What templates call, beside `text_functions`."""
         return {
             "spell": self.check,
-            "spell_scan": self._scan,
             "rows_of": self._rows_of,
             "shape_of": lambda dataset: self.in_run.query(dataset.shape or dataset.query),
             "skip_reason": lambda node: self.contracts.skip_reason(node),
@@ -85,10 +83,6 @@ class Spelling:
         self, check: CheckQuery, relation: str | None = None, write: WriteNode | None = None, stands_in: bool = False
     ) -> CheckSql:
         return CheckSql(check, self, self.in_run, relation, write, stands_in)
-
-    def _scan(self, scan: Scan) -> ScanSql:
-        checks = [self.check(check) for check in scan.checks]
-        return ScanSql(checks, checks[0].rows_for(scan.checks))
 
     def _rows_of(self, dataset: Dataset) -> str:
         """The query that builds a dataset."""
