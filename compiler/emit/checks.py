@@ -32,7 +32,6 @@ from ..sql.exposure import EVERY_COLUMN
 from ..sql.mentions import evident_columns, scalar_columns
 from . import contracts
 from .measures import MeasureSql
-from .operands import Rows
 
 # Which shortcuts a measure allows. Templates choose by this, and never by a check's type.
 Shape = Literal[
@@ -322,11 +321,3 @@ class CheckSql(MeasureSql):
         return [
             first[text] for text in dict.fromkeys(name.text.lower() for name in names) if text not in self.node.redact
         ]
-
-
-@dataclass(frozen=True)
-class ScanSql:
-    """`rows.where()` reads the rows. Each check has a `condition`, an `aggregate`, or the shape `count` or `newest`."""
-
-    checks: list[CheckSql]
-    rows: Rows
