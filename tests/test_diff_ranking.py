@@ -108,6 +108,8 @@ LOOSENINGS = [
     (matches("columns: [a]"), matches("columns: []"), "tightened"),
     (matches("columns: [a]"), matches("columns: [a], to_columns: [b]"), "weakened"),
     (matches("columns: [a]"), matches("columns: [a]", "[id, day]"), "weakened"),
+    (matches("columns: [a]"), matches("columns: [a], to_keys: [other]"), "weakened"),
+    (matches("columns: [a]"), matches("columns: [a], to_where: live"), "tightened"),
     (matches("columns: [a]"), matches("columns: [a], tolerance: 0.01"), "tightened"),
     ("row_count: { equals: u, tolerance: 1% }", "row_count: { equals: u, tolerance: 2% }", "tightened"),
     ("columns: { columns: [a], only: true }", "columns: [a]", "tightened"),
@@ -208,7 +210,8 @@ def test_another_spelling_is_no_change(diff, old, new):
 def test_the_cases_cover_every_type_and_option():
     types = json.loads((SCHEMAS / "checks.schema.json").read_text())["definitions"]["check"]["properties"]
     options = {key for about in types.values() for key in about.get("properties", ())}
-    cases = str(LOOSENINGS) + "pattern: regex: tags: description:"  # the last four cannot be loosened
+    never_looser, tested_with_their_features = "pattern: regex: format: per: tags: description:", "use: on_fail:"
+    cases = f"{LOOSENINGS} {never_looser} {tested_with_their_features}"
     assert [word for word in (*types, *options) if f"{word}:" not in cases] == []
 
 

@@ -107,7 +107,8 @@ def _snapshot(side: Side, dialect: str | None) -> Snapshot:
         return side
     dialect = dialect or side.project.targets[0]
     if not side.options.get("select") and all(dataset.manual for dataset in side.project.datasets):
-        side.options = side.options | {"select": "*"}  # or there would be no plan to compare
+        jobs = [dataset.name for dataset in side.project.datasets if dataset.owns_target]
+        side.options = side.options | {"select": jobs}  # or there would be no plan to compare
     _, (plan,) = side.prepare(dialect, ["run"])
     side.faults.raise_errors()
     return Snapshot.of(document(plan, dialect, manual_nodes(side, dialect, plan)))
