@@ -9,7 +9,7 @@ from test_dimensions import add, held
 
 import sqlassay
 
-RAW = {"id": "int", "name": "text", "rank": "int", "__operation": "text", "__timestamp": "timestamp"}
+RAW = {"id": "int", "name": "text", "score": "int", "__operation": "text", "__timestamp": "timestamp"}
 RUNTIME = """- conf:
     bronze: [{ name: raw, path_options: { runtime: raw } }]
     silver: [{ name: silver, path_options: { runtime: silver }, options: { parent: raw } }]
@@ -40,8 +40,8 @@ def test_every_mode(each_writer, is_listed):
     lab = each_writer
     if not is_listed and lab.dialect not in ("duckdb", "postgres", "spark", "databricks"):
         pytest.skip("it needs the columns")
-    listed = "columns: [id, name, rank, __timestamp, __operation]," if is_listed else ""
-    steps = """filter_where: "`ID` < 90", calculated_columns: { rank: rank * 10, name: "concat(name, '!')" }"""
+    listed = "columns: [id, name, score, __timestamp, __operation]," if is_listed else ""
+    steps = """filter_where: "`ID` < 90", calculated_columns: { score: score * 10, name: "concat(name, '!')" }"""
     bronze = (
         entry("a", f"mode: register, keys: [id], source: a, {steps}", listed + "types: { name: text }")
         + entry("b", "mode: register, keys: [id], operation: reload", is_listed * "columns: [id, name, __timestamp]")
@@ -49,7 +49,7 @@ def test_every_mode(each_writer, is_listed):
     )
     scd1 = "mode: update, change_data_capture: scd1"
     silver = (
-        entry("a", f"{scd1}, order_duplicate_by: {{ rank: desc }}")
+        entry("a", f"{scd1}, order_duplicate_by: {{ score: desc }}")
         + entry("both", f"{scd1}, parents: [raw.shop_a, raw.shop_b], filter_where: id <> 2")
         + entry("log", "mode: append, parents: [raw.shop_a]")
         + entry("newest", "mode: latest, parents: [raw.shop_b]")
@@ -70,7 +70,7 @@ def test_every_mode(each_writer, is_listed):
     add(lab, "raw.shop_b", [(4, "b4", day(3)), (4, "b4", day(3)), (5, "b5", day(3))])
     ran(lab)
 
-    assert held(lab, "silver.shop_a", "id, name, `rank`, __is_deleted".replace("`", lab.database.quote)) == Counter(
+    assert held(lab, "silver.shop_a", "id, name, score, __is_deleted") == Counter(
         [(1, "high!", 20, False), (2, None, 10, False), (3, "gone!", 10, True)]
     )
     assert held(lab, "gold.shop_t", "id, name") == Counter([(1, "high!"), (2, None)])
