@@ -109,7 +109,7 @@ LOOSENINGS = [
     (matches("columns: [a]"), matches("columns: [a], to_columns: [b]"), "weakened"),
     (matches("columns: [a]"), matches("columns: [a]", "[id, day]"), "weakened"),
     (matches("columns: [a]"), matches("columns: [a], to_keys: [other]"), "weakened"),
-    (matches("columns: [a]"), matches("columns: [a], to_where: live"), "tightened"),
+    (matches("columns: [a]"), matches("columns: [a], to_where: live"), "review"),
     (matches("columns: [a]"), matches("columns: [a], tolerance: 0.01"), "tightened"),
     ("row_count: { equals: u, tolerance: 1% }", "row_count: { equals: u, tolerance: 2% }", "tightened"),
     ("columns: { columns: [a], only: true }", "columns: [a]", "tightened"),
