@@ -45,7 +45,7 @@ def test_github_gets_one_escaped_line_a_fault(validate, nested):
         "::error file=data/quality/checks/a%2Cb%3A 5%25é.yml,line=3,col=1,"
         "title=SA0101%3A Invalid YAML%2C an unknown or missing key%2C or a wrong value"
         "::data/quality/checks/a,b: 5%25é.yml:3:1: unknown key 'x%250A\\n::error::{0} [a](b)'"
-        "%0AUse one of: table, file, types, csv, gate, tags, checks."
+        "%0AUse one of: table, file, types, csv, gate, tags, where, derive, redact, sample_columns, checks."
     )
     assert warning.startswith("::warning file=data/quality/j.yml,line=1,col=92,")
 

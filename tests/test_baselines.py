@@ -83,7 +83,7 @@ def test_a_private_value_is_neither_shown_nor_kept(each_writer, way):
     table = f"table: t\n{'redact: [pay]' * (way == 'redact')}\nchecks:\n" + "".join(f"  - {c}\n" for c in PRIVATE)
     settings = f"{{ history: runs, check_samples: {json.dumps(way != 'samples')} }}"
     found = lab.given({"checks/t.yml": table, "sqlassay.yml": settings}).run()
-    assert list(found.verdicts.values()) == [1, 0, 1, 1, 1, 0, 1, 0]
+    assert list(found.verdicts.values()) == [0] * (way == "redact") + [1, 0, 1, 1, 1, 0, 1, 0]
     assert "76543" not in repr(found) + repr(lab.rows("SELECT * FROM runs"))
     assert found["check_t_top"].message == "the value is above 1"
     assert lab.column("SELECT measured FROM runs WHERE measured IS NOT NULL") == [1]
