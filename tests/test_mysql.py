@@ -485,3 +485,18 @@ def test_history_days_tells_apart_projects_that_differ_by_case(my):
         {"sqlassay.yml": "{ name: shop, history: runs, history_days: 1 }"}, "UPDATE runs SET run_at = '2020-01-01'"
     )
     assert my.run().ok and my.column("SELECT project FROM runs ORDER BY run_at") == ["Shop", "shop"]
+
+
+def test_a_table_that_a_first_run_filled_survives_the_loss_of_its_result(my):
+    """Whatever fails after the COMMIT, the clean-up of a blocked first run must not take it for unwritten."""
+    files = sink_project("append")
+    checks = "[not_null: { column: note, on_fail: quarantine }]"
+    my.given(files | {"pipelines/configs/p.yml": f"{{ pipeline: p, quarantine: held, checks: {checks} }}"})
+    my.database.create("origin", {"id": "int", "note": "text"}, [(1, "new"), (2, None)])
+    whole = sqlassay.compile(my.folder, dialects="mysql").statements["mysql/run.sql"]
+    commit = next(index for index, statement in enumerate(whole) if '"COMMIT"' in statement) + 2
+    for broken in range(commit + 1, commit + 5):
+        my.database.execute("DROP TABLE IF EXISTS target, held")
+        statements = (*whole[:broken], "SELECT * FROM no_such_table", *whole[broken + 1 :])
+        my.database.run_client("".join(f"{statement};\n" for statement in statements), my.folder, "continue")
+        assert [my.column(f"SELECT id FROM {table}") for table in ("target", "held")] == [[1], [2]]

@@ -516,7 +516,9 @@ SET @sqlassay = if(@sqlassay = '1' AND @sqlassay_vetted_047b52da81 = @sqlassay_r
     FROM sqlassay_payments_set_aside_5b1969e14d"), @sqlassay_idle);
 PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay; SET @sqlassay = row_count() >= 0; DROP PREPARE sqlassay;
 RELEASE SAVEPOINT sqlassay;
-SET @sqlassay = if(@sqlassay = '1' AND row_count() >= 0, "COMMIT", @sqlassay_idle);
+SET @sqlassay_created_e6b4c06d88 = if(@sqlassay = '1', NULL, @sqlassay_created_e6b4c06d88),
+@sqlassay_created_047b52da81 = if(@sqlassay = '1', NULL, @sqlassay_created_047b52da81),
+  @sqlassay = if(@sqlassay = '1' AND row_count() >= 0, "COMMIT", @sqlassay_idle);
 PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay; SET @sqlassay = row_count() >= 0; DROP PREPARE sqlassay;
 SET @sqlassay = 0, @sqlassay_nodee6b4c06d88_db_reporting_payments
   = CASE WHEN @sqlassay = '1' THEN json_array('pass', NULL,
@@ -526,9 +528,7 @@ SET @sqlassay = 0, @sqlassay_nodee6b4c06d88_db_reporting_payments
     ELSE @sqlassay_nodee6b4c06d88_db_reporting_payments END;
 EXECUTE sqlassay_undo; EXECUTE sqlassay_undo;
 SET autocommit = if(@sqlassay_owns, 1, @@autocommit), @sqlassay_writing = NULL;
-SET @sqlassay_query = if(@sqlassay_created_e6b4c06d88 = @sqlassay_run
-  AND (json_value(@sqlassay_nodee6b4c06d88_db_reporting_payments, '$[0]') IN ('pass', 'warn', 'excused')) IS NOT TRUE,
-  "DROP TABLE `reporting`.`payments`", 'DO 0');
+SET @sqlassay_query = if(@sqlassay_created_e6b4c06d88 = @sqlassay_run, "DROP TABLE `reporting`.`payments`", 'DO 0');
 PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
 
 -- payments.quarantine (write, pipelines/configs/payments.yml)
@@ -541,9 +541,7 @@ SET @sqlassay = 0, @sqlassay_node047b52da81_payments_quarantine
     ' appended'), NULL, timestampdiff(microsecond, @sqlassay_since, sysdate(6)), @sqlassay_rows_aa84df3ebf)
     WHEN @sqlassay_problem > '' THEN json_array('error', NULL, CONVERT(@sqlassay_problem USING utf8mb4))
     ELSE @sqlassay_node047b52da81_payments_quarantine END;
-SET @sqlassay_query = if(@sqlassay_created_047b52da81 = @sqlassay_run
-  AND (json_value(@sqlassay_nodee6b4c06d88_db_reporting_payments, '$[0]') IN ('pass', 'warn', 'excused')) IS NOT TRUE,
-  "DROP TABLE `quality`.`held_payments`", 'DO 0');
+SET @sqlassay_query = if(@sqlassay_created_047b52da81 = @sqlassay_run, "DROP TABLE `quality`.`held_payments`", 'DO 0');
 PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
 DROP TEMPORARY TABLE IF EXISTS sqlassay_payments_922fb3c037, sqlassay_typed_84d5eaf713;
 DROP TEMPORARY TABLE IF EXISTS sqlassay_db_erp_payments_new_rows_4703282d07, sqlassay_typed_8fd9f9de5c;

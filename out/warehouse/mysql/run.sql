@@ -285,7 +285,8 @@ SET @sqlassay = if(@sqlassay = '1', concat("
     WHERE sqlassay_matched IS NULL"), @sqlassay_idle);
 PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay; SET @sqlassay = row_count() >= 0; DROP PREPARE sqlassay;
 RELEASE SAVEPOINT sqlassay;
-SET @sqlassay = if(@sqlassay = '1' AND row_count() >= 0, "COMMIT", @sqlassay_idle);
+SET @sqlassay_created_f41da4751d = if(@sqlassay = '1', NULL, @sqlassay_created_f41da4751d),
+  @sqlassay = if(@sqlassay = '1' AND row_count() >= 0, "COMMIT", @sqlassay_idle);
 PREPARE sqlassay FROM @sqlassay; EXECUTE sqlassay; SET @sqlassay = row_count() >= 0; DROP PREPARE sqlassay;
 SET @sqlassay = 0, @sqlassay_nodef41da4751d_db_reporting_stock = CASE WHEN @sqlassay = '1' THEN json_array('pass', NULL,
   concat(concat(@sqlassay_rows_0ffae54038, CASE @sqlassay_rows_0ffae54038 WHEN 1 THEN ' row' ELSE ' rows' END),
@@ -295,9 +296,7 @@ SET @sqlassay = 0, @sqlassay_nodef41da4751d_db_reporting_stock = CASE WHEN @sqla
     THEN @sqlassay_node335bb59b8d_keys_of_db_reporting_stock ELSE @sqlassay_nodef41da4751d_db_reporting_stock END;
 EXECUTE sqlassay_undo; EXECUTE sqlassay_undo;
 SET autocommit = if(@sqlassay_owns, 1, @@autocommit), @sqlassay_writing = NULL;
-SET @sqlassay_query = if(@sqlassay_created_f41da4751d = @sqlassay_run
-  AND (json_value(@sqlassay_nodef41da4751d_db_reporting_stock, '$[0]') IN ('pass', 'warn', 'excused')) IS NOT TRUE,
-  "DROP TABLE `reporting`.`stock`", 'DO 0');
+SET @sqlassay_query = if(@sqlassay_created_f41da4751d = @sqlassay_run, "DROP TABLE `reporting`.`stock`", 'DO 0');
 PREPARE sqlassay_query FROM @sqlassay_query; EXECUTE sqlassay_query;
 DROP TEMPORARY TABLE IF EXISTS sqlassay_stock_current_951b89f98f, sqlassay_typed_0ffae54038;
 
