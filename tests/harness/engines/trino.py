@@ -17,7 +17,8 @@ from harness.tools import TOOLS, require, slow
 
 HOME = TOOLS / "trino/opt/trino-server"
 # Tests run each query once, so the optimising compiler would only cost time.
-QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+# The first flag also shrinks the code cache, which a long session of tests then fills.
+QUICK_START = ["-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m", "-XX:+UseSerialGC"]
 
 
 class Trino(Statementwise):
