@@ -7,6 +7,7 @@ from sqlglot import exp, parse_one
 from translation_claims import CLAIMS, COLUMNS, ROW
 
 import sqlassay
+from sqlassay.dialect import load_dialect
 from sqlassay.translate.idioms.idiom import function_name
 from sqlassay.translate.vocabulary import load_vocabulary
 
@@ -43,6 +44,8 @@ def test_what_is_true_stays_true(each_engine, source):
     claims = translatable(lab, CLAIMS[source])
     assert len(claims) > len(CLAIMS[source]) * (0.8 if lab.dialect in ("duckdb", "postgres") else 0.4)
     claims = [claim for claim in claims if not any(part in claim for part in UNTRIED.get(lab.dialect, ()))]
+    if "write" in load_dialect(lab.dialect).cannot:  # a text column is read as a time only where jobs run; here it errs
+        claims = [claim for claim in claims if "AS texts)" not in claim]
 
     groups = [claims[start : start + CLAIMS_A_CHECK] for start in range(0, len(claims), CLAIMS_A_CHECK)]
     declare(lab, groups)

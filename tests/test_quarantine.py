@@ -178,7 +178,8 @@ def test_the_table_keeps_a_redacted_column_and_its_samples_hide_it(duck):
     found = duck.given(
         files | {"checks/held.yml": "{ table: held, checks: [expression: { name: x, sql: id = 0 }] }"}
     ).run()
-    assert found["check_held_x"].failures == 1 and "777" not in repr(found.nodes)
+    assert [sorted(entry)[:2] for entry in found["check_held_x"].sample] == [["id", "sqlassay_checks"]]
+    assert not any("v" in entry for row in found.nodes.values() for entry in row.sample or ())
     assert duck.column("SELECT v FROM held") == [-777]
 
 
