@@ -14,7 +14,7 @@ import duckdb
 import pytest
 
 from harness.lab import write_files
-from harness.tools import TOOLS, require
+from harness.tools import TOOLS, require, slow
 
 PAGE = (Path(__file__).parents[1] / "docs/scheduling.md").read_text()
 CRON, PYTEST, DAGSTER = re.findall(r"(?s)```\w+\n(.*?)```", PAGE)
@@ -70,6 +70,7 @@ def test_pytest_has_a_test_for_each_check(site, tmp_path):
 
 
 def test_dagster_records_each_check_and_materializes_only_a_good_load(site, tmp_path):
+    slow("Dagster")
     require((TOOLS / "dagster/dagster").exists(), "Dagster")
     ending = """
 done = dg.materialize([warehouse], raise_on_error=False)

@@ -316,4 +316,4 @@ class Trials:
 
 def stride():
     """FAULT_STRIDE=1 runs every trial."""
-    return int(os.environ.get("FAULT_STRIDE") or (15 if os.environ.get("CI") else 60))
+    return int(os.environ.get("FAULT_STRIDE") or (15 if os.environ.get("CI") else 150))

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from conformance.column_types import FRACTIONS, LARGE, UUIDS, WHOLE, numbers, others, texts, times, truths
 from harness.engines.base import REPORT_COLUMNS, Database, report_row
-from harness.tools import TOOLS, require
+from harness.tools import TOOLS, require, slow
 
 try:
     import pymysql
@@ -206,6 +206,7 @@ class MariaDb(Database):
 
     @staticmethod
     def start():
+        slow("MariaDB")
         require(pymysql and mariadb_program("mariadbd"), "MariaDB's server, with PyMySQL,")
         return mariadb_server()
 
