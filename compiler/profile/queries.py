@@ -79,8 +79,10 @@ LIMIT 1000"""
 
     def frequencies(self, expressions: Sequence[str], most: int) -> str:
         """The position, value and rows of each value of those expressions that have at most `most`."""
+        # With this frame DuckDB 1.5.2 does not make the window a join, which it can fail to bind.
+        whole = "ORDER BY total ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING"
         return f"""SELECT place, {self._q.text("entry")}, total FROM (
-  SELECT place, entry, total, count(*) OVER (PARTITION BY place) AS entries
+  SELECT place, entry, total, count(*) OVER (PARTITION BY place {whole}) AS entries
   FROM ({self._q.grouped(self._rows, expressions)}) AS grouped WHERE entry IS NOT NULL
 ) AS counted WHERE entries <= {most}"""
 
