@@ -9,15 +9,12 @@ from ..model import File, Project
 from ..names import Table
 from ..plan.lineage import Lineage
 from ..plan.loads import with_set_aside_rows
-from ..read import read_project
-from ..read.files import YAML_SUFFIXES
-
-_CONFIGS = {stem + suffix for stem in ("sqlassay", "project", "connections") for suffix in YAML_SUFFIXES}
+from ..read import CONFIGS, read_project
 
 
 def with_redactions_around(project: Project, path: Path, variables: Mapping[str, object]) -> Project:
     """A column may be redacted by a contract, or upstream of the table. Faults in the other files are not reported."""
-    if path.is_dir() or path.name.lower() in _CONFIGS or not any((project.root / name).is_file() for name in _CONFIGS):
+    if path.is_dir() or path.name.lower() in CONFIGS or not any((project.root / name).is_file() for name in CONFIGS):
         return project
     faults = Faults()
     try:

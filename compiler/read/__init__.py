@@ -23,7 +23,7 @@ from .unread import has_job_contracts, has_key, looks_like_jobs, report_unread
 from .yaml_tree import Node, parse_yaml
 
 _CONTRACT_SUFFIXES = (".odcs.yaml", ".odcs.yml")
-_CONFIGS = {stem + suffix for stem in ("sqlassay", "project", "connections") for suffix in YAML_SUFFIXES}
+CONFIGS = {stem + suffix for stem in ("sqlassay", "project", "connections") for suffix in YAML_SUFFIXES}
 
 
 @dataclass
@@ -42,7 +42,7 @@ def read_project(
 ) -> Project:
     """Read all that can be read, and leave what is wrong in `faults`."""
     files = ProjectFiles(path, faults)
-    if files.only and files.only.lower() in _CONFIGS:
+    if files.only and files.only.lower() in CONFIGS:
         files = ProjectFiles(files.root, faults)
     settings = read_settings(files, faults, overrides, environment)
     found = _take_inventory(files, faults)
@@ -153,7 +153,7 @@ def _take_inventory(files: ProjectFiles, faults: Faults) -> _Inventory:
         in_pipelines = folders[:1] == ["pipelines"] and not files.only
         if name.endswith(".sql") and in_pipelines and "configs" not in folders:
             found.pipelines.append(path)
-        if not name.endswith(YAML_SUFFIXES) or path.lower() in _CONFIGS:
+        if not name.endswith(YAML_SUFFIXES) or path.lower() in CONFIGS:
             continue
         if name.endswith(_CONTRACT_SUFFIXES):
             found.contracts += filter(None, [files.yaml(path)])

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Literal
 
+from ..lower.forms import Sample
 from ..report import NodeResult, Report
 from ..wording import counted
 
@@ -22,7 +23,6 @@ WRITE_OUTCOMES: dict[WriteOutcome, str] = {
     "rehearsed": "tried and rolled back",
 }
 _SAMPLED = {"rows": "offending rows", "values": "distinct offending values", "keys": "distinct offending keys"}
-_SAMPLE_SIZE = 5
 
 
 def moment(at: datetime) -> str:
@@ -92,7 +92,7 @@ def sample_caption(node: NodeResult) -> str:
     if not node.sample:
         return ""
     what = _SAMPLED[node.sample_of]
-    return f"{what}, at most {_SAMPLE_SIZE}"
+    return f"{what}, at most {Sample.ENTRIES}"
 
 
 def writes_by_outcome(report: Report) -> dict[WriteOutcome, list[NodeResult]]:

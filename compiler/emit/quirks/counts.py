@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...lower.forms import CheckQuery
-from ...lower.scans import Scan
+from ...lower.scans import Scan, tests_each_row
 from ...lower.steps import Checks, Program, Publish, Stage
 from ..checks import CheckSql
 from ..tallies import Tallies, Tally
@@ -66,6 +66,11 @@ def counted_by(spelling: "Spelling", program: Program) -> dict[str, tuple[str, i
             for name, count in counts.items()
         }
     return keys
+
+
+def has_shared_scans(program: Program) -> bool:
+    scans = (scan for step in program.steps if isinstance(step, Checks) for scan in step.scans)
+    return any(sum(map(tests_each_row, scan.checks)) > 1 for scan in scans)
 
 
 def template_functions(spelling: "Spelling") -> dict[str, Any]:

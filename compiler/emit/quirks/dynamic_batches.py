@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from ...dialect.macros import text_functions
 from ...dialect.text import STAND_INS, as_written, digest, indent, verbatim
 from ...lower.forms import CheckQuery, Misfits, QueryRows
-from ...lower.scans import tests_each_row
 from ...lower.steps import Checks, Program, Publish
 from ...lower.values import Values
 from ...model import CustomSql
@@ -18,6 +17,7 @@ from ...plan.nodes import CheckNode, Node, Plan, WriteNode
 from ...sql.nesting import hides_bad_names, lift
 from ...sql.query import Query
 from ..checks import CheckSql
+from .counts import has_shared_scans
 
 if TYPE_CHECKING:
     from ..spelling import Spelling
@@ -87,11 +87,6 @@ def reads_catalog(program: Program) -> bool:
         checks += step.checks if isinstance(step, Checks) else ()
         checks += (*step.after, *step.rechecks) if isinstance(step, Publish) else ()
     return any(isinstance(check.measure, Misfits) for check in checks)
-
-
-def has_shared_scans(program: Program) -> bool:
-    scans = (scan for step in program.steps if isinstance(step, Checks) for scan in step.scans)
-    return any(sum(map(tests_each_row, scan.checks)) > 1 for scan in scans)
 
 
 class _Batches:

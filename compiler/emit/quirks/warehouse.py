@@ -8,10 +8,9 @@ from sqlglot.errors import SqlglotError
 
 from ...dialect.text import as_written, digest
 from ...lower.predicates import TIMES
-from ...lower.scans import tests_each_row
 from ...lower.steps import Checks, Program
 from ...names import Table
-from .counts import Count, counts_of
+from .counts import Count, counts_of, has_shared_scans
 
 if TYPE_CHECKING:
     from ..spelling import Spelling
@@ -69,7 +68,7 @@ def template_functions(spelling: "Spelling") -> dict[str, Any]:
         "TIMES": TIMES,
         "counter_of": counter_of,
         "scope_of": scope_of,
-        "has_scans": lambda program: any(map(_has_scan, _checks(program))),
+        "has_scans": has_shared_scans,
         "guards_of": guards_of,
         "subjects_of": subjects_of,
         "asks_existence": asks_existence,
@@ -80,10 +79,6 @@ def template_functions(spelling: "Spelling") -> dict[str, Any]:
 
 def _checks(program: Program) -> Iterator[Checks]:
     return (step for step in program.steps if isinstance(step, Checks))
-
-
-def _has_scan(step: Checks) -> bool:
-    return any(sum(map(tests_each_row, scan.checks)) > 1 for scan in step.scans)
 
 
 def scope_of(count: Count) -> str:
